@@ -1,0 +1,139 @@
+#include "tpt/base/diagnostics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "secrets.h"
+#include "tpt/base/strings.h"
+
+enum { MOST_SHOWN = 100, CONTEXT_BEFORE = 80, CONTEXT_AFTER = 100 };
+
+TptDiagnostic *tpt_report(TptDiagnostics *diagnostics, TptSeverity severity, TptSpan span,
+                          const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *message = tpt_arena_take(diagnostics->arena, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+
+    TptDiagnostic *diagnostic = TPT_BOX(diagnostics->arena, TptDiagnostic, severity, span, message);
+    tpt_list_add(diagnostics->arena, &diagnostics->found, diagnostic);
+    diagnostics->errors += severity == TPT_SEVERITY_ERROR;
+    return diagnostic;
+}
+
+const char *tpt_hint_nearest(TptArena *arena, const char *nearest)
+{
+    return nearest == NULL ? NULL : tpt_arena_printf(arena, "Did you mean \"%s\"?", nearest);
+}
+
+static bool starts_character(char byte)
+{
+    return (byte & 0xC0) != 0x80;
+}
+
+static uint32_t line_start(TptSpan span)
+{
+    const char *previous = memrchr(span.source->text, '\n', span.start);
+
+    return previous == NULL ? 0 : (uint32_t)(previous - span.source->text) + 1;
+}
+
+char *tpt_span_describe(TptSpan span)
+{
+    unsigned column = 1;
+
+    for (uint32_t i = line_start(span); i < span.start; i++)
+        column += starts_character(span.source->text[i]);
+    return g_strdup_printf("%s:%u:%u", span.source->name, tpt_span_line(span), column);
+}
+
+const char *tpt_span_quote(TptArena *arena, TptSpan span)
+{
+    g_autofree char *secret = tpt_find_secrets(span.source, span.start, span.end);
+
+    if (memchr(secret, true, span.end - span.start) != NULL)
+        return "this text";
+
+    g_autofree char *text = tpt_printable(span.source->text + span.start, span.end - span.start);
+    return tpt_arena_printf(arena, "\"%s\"", text);
+}
+
+/* Shows the span's line, or a window on it when the line is long. */
+static void render_line(GString *out, TptSpan span)
+{
+    const char *text = span.source->text;
+    uint32_t first = line_start(span);
+    uint32_t last = span.start + (uint32_t)strcspn(text + span.start, "\r\n");
+    uint32_t from = span.start - first > CONTEXT_BEFORE ? span.start - CONTEXT_BEFORE : first;
+    uint32_t to = MIN(last, span.start + CONTEXT_AFTER);
+    g_autofree char *secret = tpt_find_secrets(span.source, from, to);
+    g_autoptr(GString) line = g_string_new(from > first ? "..." : "");
+    g_autoptr(GString) marks = g_string_new(from > first ? "   " : "");
+    bool marked = false;
+
+    for (uint32_t i = from; i < to; i++) {
+        size_t shown = starts_character(text[i]);
+
+        if (!secret[i - from]) {
+            g_string_append_c(line, g_ascii_iscntrl(text[i]) ? ' ' : text[i]);
+        } else {
+            /* A fixed width hides the password's length too. */
+            shown = i == from || !secret[i - from - 1] ? 4 : 0;
+            g_string_append_len(line, "****", (gssize)shown);
+        }
+        for (; shown > 0 && i < span.end; shown--) {
+            g_string_append(marks, i < span.start ? " " : marked ? "~" : "^");
+            marked = i >= span.start;
+        }
+    }
+    g_autofree char *valid = g_utf8_make_valid(line->str, -1);
+    g_string_append_printf(out, "%5u | %s%s\n      | %s%s\n", tpt_span_line(span), valid,
+                           to < last ? "..." : "", marks->str, marked ? "" : "^");
+}
+
+static int compare_places(const void *left_item, const void *right_item)
+{
+    const TptDiagnostic *left = *(const TptDiagnostic *const *)left_item;
+    const TptDiagnostic *right = *(const TptDiagnostic *const *)right_item;
+    int by_source = strcmp(left->span.source->name, right->span.source->name);
+
+    if (by_source != 0)
+        return by_source;
+    if (left->span.start != right->span.start)
+        return left->span.start < right->span.start ? -1 : 1;
+    return strcmp(left->message, right->message);
+}
+
+char *tpt_diagnostics_render(const TptDiagnostics *diagnostics)
+{
+    TptList found = diagnostics->found;
+    GString *out = g_string_new(NULL);
+    size_t shown[] = {[TPT_SEVERITY_WARNING] = 0, [TPT_SEVERITY_ERROR] = 0};
+    size_t left_out = 0;
+
+    if (found.count > 1)
+        qsort(found.items, found.count, sizeof *found.items, compare_places);
+    for (size_t i = 0; i < found.count; i++) {
+        const TptDiagnostic *diagnostic = found.items[i];
+
+        /* An operator that several steps use is checked once for each. */
+        if (i > 0 && compare_places(&found.items[i - 1], &found.items[i]) == 0)
+            continue;
+        if (shown[diagnostic->severity]++ >= MOST_SHOWN) {
+            left_out++;
+            continue;
+        }
+        g_autofree char *place = tpt_span_describe(diagnostic->span);
+        g_string_append_printf(out, "%s: %s: %s\n", place,
+                               diagnostic->severity == TPT_SEVERITY_ERROR ? "error" : "warning",
+                               diagnostic->message);
+        render_line(out, diagnostic->span);
+        if (diagnostic->hint != NULL)
+            g_string_append_printf(out, "hint: %s\n", diagnostic->hint);
+    }
+    if (left_out > 0)
+        g_string_append_printf(out, "... and %zu more\n", left_out);
+    return g_string_free(out, FALSE);
+}

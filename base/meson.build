@@ -1,0 +1,13 @@
+sources += files(
+  'arena.c',
+  'buffer.c',
+  'cancel.c',
+  'diagnostics.c',
+  'error.c',
+  'queue.c',
+  'secrets.c',
+  'settings.c',
+  'source.c',
+  'spool.c',
+  'strings.c',
+)

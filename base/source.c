@@ -1,0 +1,108 @@
+#include "tpt/base/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "tpt/base/buffer.h"
+#include "tpt/base/error.h"
+#include "tpt/base/strings.h"
+
+const TptSource *tpt_source_new(TptArena *arena, const char *name, const char *text, size_t size)
+{
+    size_t mark = tpt_utf8_mark_size(text, size);
+
+    return TPT_BOX(arena, TptSource, .name = tpt_arena_strdup(arena, name),
+                   .text = tpt_arena_strndup(arena, text + mark, size - mark),
+                   .size = (uint32_t)(size - mark));
+}
+
+/* Stops just past the size limit, so that an endless input is refused quickly. */
+static bool read_bounded(const char *path, TptBuffer *content, GError **error)
+{
+    enum { STEP = 64 * 1024 };
+    int file = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got = file < 0 ? -1 : 1;
+
+    while (got > 0 && content->size <= TPT_MAX_SOURCE_SIZE) {
+        got = read(file, tpt_buffer_reserve(content, STEP), STEP);
+        content->size += (size_t)MAX(got, 0);
+    }
+    if (got < 0)
+        tpt_fail_usage(error, "cannot read \"%s\": %s", path, g_strerror(errno));
+    if (file >= 0)
+        close(file);
+    return got >= 0;
+}
+
+const TptSource *tpt_source_read(TptArena *arena, const char *path, GError **error)
+{
+    g_auto(TptBuffer) content = {0};
+
+    if (!read_bounded(path, &content, error))
+        return NULL;
+    if (content.size > TPT_MAX_SOURCE_SIZE)
+        tpt_fail_usage(error, "\"%s\" is larger than the limit of 16 MiB", path);
+    else if (memchr(content.data, '\0', content.size) != NULL)
+        tpt_fail_usage(error, "\"%s\" is binary or UTF-16; save it as UTF-8", path);
+    else
+        return tpt_source_new(arena, path, content.data, content.size);
+    return NULL;
+}
+
+TptSpan tpt_span_join(TptSpan first, TptSpan last)
+{
+    if (first.source == last.source && last.end > first.end)
+        first.end = last.end;
+    return first;
+}
+
+unsigned tpt_span_line(TptSpan span)
+{
+    unsigned line = 1;
+
+    for (uint32_t i = 0; i < span.start; i++)
+        line += span.source->text[i] == '\n';
+    return line;
+}
+
+const TptText *tpt_text_new(TptArena *arena, TptList pieces, TptSpan span)
+{
+    GString *chars = g_string_new(NULL);
+
+    TPT_EACH (const TptSpan, piece, pieces)
+        g_string_append_len(chars, piece->source->text + piece->start, piece->end - piece->start);
+
+    uint32_t length = (uint32_t)chars->len;
+    return TPT_BOX(arena, TptText, .chars = tpt_arena_take(arena, g_string_free(chars, FALSE)),
+                   .length = length, .pieces = pieces, .span = span);
+}
+
+const TptText *tpt_text_of_span(TptArena *arena, TptSpan span)
+{
+    TptList pieces = {0};
+
+    tpt_list_add(arena, &pieces, tpt_arena_copy(arena, &span, sizeof span));
+    return tpt_text_new(arena, pieces, span);
+}
+
+static TptSpan locate_character(const TptText *text, uint32_t offset)
+{
+    TptSpan place = text->span;
+
+    TPT_EACH (const TptSpan, piece, text->pieces) {
+        uint32_t length = piece->end - piece->start;
+
+        if (offset < length)
+            return (TptSpan){piece->source, piece->start + offset, piece->start + offset + 1};
+        offset -= length;
+        place = (TptSpan){piece->source, piece->end, piece->end};
+    }
+    return place;
+}
+
+TptSpan tpt_text_locate(const TptText *text, uint32_t start, uint32_t end)
+{
+    return tpt_span_join(locate_character(text, start),
+                         locate_character(text, end > start ? end - 1 : start));
+}

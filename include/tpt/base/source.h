@@ -1,0 +1,43 @@
+/* Source text, places in it, and strings that remember where their characters came from. */
+#pragma once
+
+#include <stdint.h>
+
+#include "tpt/base/arena.h"
+
+#define TPT_MAX_SOURCE_SIZE (16 * 1024 * 1024)
+
+typedef struct {
+    const char *name;
+    const char *text; /* Ends with a NUL; has no byte order mark. */
+    uint32_t size;
+} TptSource;
+
+typedef struct {
+    const TptSource *source;
+    uint32_t start;
+    uint32_t end;
+} TptSpan;
+
+/* `text` is copied. */
+const TptSource *tpt_source_new(TptArena *arena, const char *name, const char *text, size_t size);
+/* Reads a file, or standard input for "-". Every failure is a usage error. */
+const TptSource *tpt_source_read(TptArena *arena, const char *path, GError **error);
+
+/* From the start of `first` to the end of `last`; just `first` if they are in different sources. */
+TptSpan tpt_span_join(TptSpan first, TptSpan last);
+/* Counted from 1. */
+unsigned tpt_span_line(TptSpan span);
+
+/* A string put together from pieces of source, such as 'it''s ' || 'SQL'. */
+typedef struct {
+    const char *chars;
+    uint32_t length;
+    TptList pieces; /* TptSpan *, whose lengths add up to `length`. */
+    TptSpan span;   /* The whole expression, quotes included. */
+} TptText;
+
+const TptText *tpt_text_new(TptArena *arena, TptList pieces, TptSpan span);
+const TptText *tpt_text_of_span(TptArena *arena, TptSpan span);
+/* Where the characters from `start` to `end` stand in the source. */
+TptSpan tpt_text_locate(const TptText *text, uint32_t start, uint32_t end);

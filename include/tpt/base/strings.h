@@ -1,0 +1,30 @@
+/* Small helpers for names and for text that goes into messages. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Ignores ASCII letter case. NULL equals only NULL. */
+bool tpt_same_name(const char *left, const char *right);
+/* The position of `word` among the `|`-separated `choices`, ignoring case, or -1. */
+int tpt_choice_index(const char *choices, const char *word);
+
+/* 3 if the text starts with a UTF-8 byte order mark, otherwise 0. */
+size_t tpt_utf8_mark_size(const char *text, size_t size);
+
+/* A short, single-line, valid UTF-8 form of any bytes. The caller frees it. */
+char *tpt_printable(const char *bytes, size_t size);
+
+/* Finds the candidate that a misspelt name most likely meant. Start it as {.typed = name}. */
+typedef struct {
+    const char *typed;
+    const char *nearest; /* NULL until a candidate is close enough. */
+    size_t distance;
+} TptSpelling;
+
+void tpt_spelling_consider(TptSpelling *spelling, const char *candidate);
+
+static inline const char *tpt_plural(guint64 count)
+{
+    return count == 1 ? "" : "s";
+}
