@@ -1,0 +1,54 @@
+/* Rows, in the batches that operators hand to each other. A batch has one owner at a time. */
+#pragma once
+
+#include "tpt/base/buffer.h"
+#include "tpt/types/type.h"
+#include "tpt/types/value.h"
+
+typedef struct {
+    const char *name;
+    TptType type;
+} TptField;
+
+typedef struct {
+    const char *name;
+    const TptField *fields;
+    size_t count;
+} TptSchema;
+
+/* The field with exactly this name, else one that differs in case only, else -1. */
+ptrdiff_t tpt_schema_find(const TptSchema *schema, const char *name);
+
+/* A row as it was read. */
+typedef struct {
+    const char *bytes; /* NULL for a row that did not come from a file. */
+    uint32_t length;
+    uint64_t number; /* From 1, within the source; skipped records count. */
+} TptRecord;
+
+typedef struct {
+    size_t columns;
+    size_t rows;
+    size_t capacity;
+    TptValue *values; /* Row after row. */
+    TptRecord *records;
+    const char *source; /* The file or operator that the rows came from. Outlives the batch. */
+    bool plain_ascii;   /* No text in it has a NUL or a byte above 127. */
+    bool starts_source;
+    uint64_t sequence; /* Its place in its data stream, from 0. */
+    TptBuffer data;    /* What values and records point into, */
+    TptArena *arena;   /* along with this. */
+} TptBatch;
+
+TptBatch *tpt_batch_new(size_t columns, const char *source);
+void tpt_batch_free(TptBatch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TptBatch, tpt_batch_free)
+
+static inline TptValue *tpt_batch_row(const TptBatch *batch, size_t row)
+{
+    return batch->values + row * batch->columns;
+}
+
+size_t tpt_batch_weight(const TptBatch *batch);
+/* Keeps the listed columns, in the list's order. */
+void tpt_batch_project(TptBatch *batch, const size_t *columns, size_t count);

@@ -1,0 +1,156 @@
+/*
+ * Recognisers for the forms that nearly all data has: bare digits and ISO dates. They work on
+ * eight bytes at a time with no branch on a field's length, and so read past its end. Each gives
+ * what tpt_convert() would, or returns false to leave the value to it.
+ */
+#pragma once
+
+#include <string.h>
+
+#include "tpt/types/calendar.h"
+#include "tpt/types/decimal.h"
+
+#define TPT_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static inline uint64_t tpt_load_eight(const char *text)
+{
+    uint64_t word;
+
+    memcpy(&word, text, sizeof word);
+    return GUINT64_FROM_LE(word);
+}
+
+/* `digits` holds eight bytes, each a character less '0'. */
+static inline bool tpt_all_digits(uint64_t digits)
+{
+    return ((digits | (digits + TPT_EACH_BYTE(0x76))) & TPT_EACH_BYTE(0x80)) == 0;
+}
+
+static inline uint64_t tpt_join_digits(uint64_t digits)
+{
+    uint64_t twos = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+    uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000FFFF0000FFFF;
+
+    return (fours * 10000 + (fours >> 32)) & 0xFFFFFFFF;
+}
+
+/* 1 to 8 digits. */
+static inline bool tpt_plain_digits(const char *text, size_t length, uint64_t *number)
+{
+    uint64_t digits = (tpt_load_eight(text) ^ TPT_EACH_BYTE('0')) << (8 * (8 - length));
+
+    *number = tpt_join_digits(digits);
+    return tpt_all_digits(digits);
+}
+
+/* 1 to 16 digits. */
+static inline bool tpt_plain_unsigned(const char *text, size_t length, uint64_t *number)
+{
+    uint64_t high;
+
+    if (G_LIKELY(length - 1 < 8))
+        return tpt_plain_digits(text, length, number);
+    if (length - 9 >= 8 || !tpt_plain_digits(text, length - 8, &high) ||
+        !tpt_plain_digits(text + length - 8, 8, number))
+        return false;
+    *number += high * 100000000;
+    return true;
+}
+
+static inline bool tpt_plain_integer(const char *text, size_t length, int64_t *integer)
+{
+    size_t negative = length > 0 && *text == '-';
+    uint64_t magnitude;
+
+    if (!tpt_plain_unsigned(text + negative, length - negative, &magnitude))
+        return false;
+    *integer = negative ? -(int64_t)magnitude : (int64_t)magnitude;
+    return true;
+}
+
+/* A decimal as its two runs of digits. `fraction` has `scale` digits. */
+typedef struct {
+    uint64_t whole;
+    uint64_t fraction;
+    int scale;
+    bool negative;
+} TptPlainDecimal;
+
+/* The position of the first point among eight bytes, or 8. */
+static inline size_t tpt_find_point(const char *text)
+{
+    uint64_t word = tpt_load_eight(text) ^ TPT_EACH_BYTE('.');
+    uint64_t found = (word - TPT_EACH_BYTE(1)) & ~word & TPT_EACH_BYTE(0x80);
+
+    return found == 0 ? 8 : (size_t)__builtin_ctzll(found) / 8;
+}
+
+static inline bool tpt_plain_decimal(const char *text, size_t length, TptPlainDecimal *number)
+{
+    number->negative = length > 0 && *text == '-';
+    text += number->negative;
+    length -= number->negative;
+
+    size_t point = tpt_find_point(text);
+    if (G_UNLIKELY(point == 8 && length > 8))
+        point += tpt_find_point(text + 8);
+    if (point >= length) {
+        number->fraction = 0;
+        number->scale = 0;
+        return tpt_plain_unsigned(text, length, &number->whole);
+    }
+    number->scale = (int)(length - point - 1);
+    return text[point] == '.' && tpt_plain_unsigned(text, point, &number->whole) &&
+           tpt_plain_unsigned(text + point + 1, length - point - 1, &number->fraction);
+}
+
+/* The ten characters YYYY-MM-DD. */
+static inline bool tpt_plain_date(const char *text, int64_t *days)
+{
+    const uint64_t dashes = UINT64_C(0xFF0000FF00000000);
+    uint64_t head = tpt_load_eight(text) ^ UINT64_C(0x2D30302D30303030);
+    uint64_t tail = (tpt_load_eight(text + 8) ^ TPT_EACH_BYTE('0')) & 0xFFFF;
+    uint64_t digits = (head & 0xFFFFFFFF) | (head >> 8 & 0xFFFF00000000) | tail << 48;
+    uint64_t twos = digits * 10 + (digits >> 8);
+    TptCivil date = {.year = (unsigned)((twos & 0xFF) * 100 + (twos >> 16 & 0xFF)),
+                     .month = (unsigned)(twos >> 32 & 0xFF),
+                     .day = (unsigned)(twos >> 48 & 0xFF)};
+
+    if ((head & dashes) != 0 || !tpt_all_digits(digits) || !tpt_civil_valid(date))
+        return false;
+    *days = tpt_days_from_civil(date);
+    return true;
+}
+
+/* HH:MI:SS, then perhaps a point and up to `scale` digits. */
+static inline bool tpt_plain_time(const char *text, size_t length, int scale, int64_t *micros)
+{
+    const uint64_t colons = UINT64_C(0x0000FF0000FF0000);
+    uint64_t digits = tpt_load_eight(text) ^ UINT64_C(0x30303A30303A3030);
+    uint64_t twos = digits * 10 + (digits >> 8);
+    uint64_t hour = twos & 0xFF;
+    uint64_t minute = twos >> 24 & 0xFF;
+    uint64_t second = twos >> 48 & 0xFF;
+    uint64_t fraction = 0;
+
+    if (length != 8) {
+        if (length - 10 >= (size_t)scale || text[8] != '.' ||
+            !tpt_plain_digits(text + 9, length - 9, &fraction))
+            return false;
+        fraction *= (uint64_t)tpt_powers_of_ten[TPT_MAX_FRACTION - (length - 9)];
+    }
+    *micros = (int64_t)(((hour * 60 + minute) * 60 + second) * TPT_MICROS_PER_SECOND + fraction);
+    return (digits & colons) == 0 && tpt_all_digits(digits) && hour < 24 && minute < 60 &&
+           second < 60;
+}
+
+static inline bool tpt_plain_timestamp(const char *text, size_t length, int scale, int64_t *micros)
+{
+    int64_t days;
+
+    if (length < 19 || text[10] != ' ' || !tpt_plain_date(text, &days) ||
+        !tpt_plain_time(text + 11, length - 11, scale, micros))
+        return false;
+    *micros += days * TPT_MICROS_PER_DAY;
+    return true;
+}

@@ -1,0 +1,69 @@
+/* One value of a row. It does not own the bytes that it points to. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+__extension__ typedef __int128 TptInt128 __attribute__((aligned(8)));
+__extension__ typedef unsigned __int128 TptUint128 __attribute__((aligned(8)));
+
+typedef enum __attribute__((packed)) {
+    TPT_VALUE_NULL,
+    TPT_VALUE_TEXT,
+    TPT_VALUE_BYTES,
+    TPT_VALUE_INTEGER,
+    TPT_VALUE_DECIMAL,
+    TPT_VALUE_FLOAT,
+    TPT_VALUE_DATE,
+    TPT_VALUE_TIME,
+    TPT_VALUE_TIMESTAMP,
+    /* Text that its column's type could not read. It travels on, to cost its own row only. */
+    TPT_VALUE_INVALID,
+} TptValueKind;
+
+typedef struct {
+    union {
+        const char *bytes; /* Followed by TPT_PADDING readable bytes. Text is meant to be UTF-8. */
+        int64_t integer;
+        TptInt128 coefficient; /* The value is coefficient / 10^scale. */
+        double real;
+        int64_t days;   /* Since 2000-01-01. */
+        int64_t micros; /* On the local clock, since midnight or since 2000-01-01. */
+    };
+    union {
+        uint32_t length;
+        int32_t scale;
+        int32_t zone; /* Seconds east of UTC, if `has_zone`. */
+    };
+    TptValueKind kind;
+    bool has_zone;
+    uint8_t outcome; /* The TptOutcome that made it invalid. */
+} TptValue;
+
+static inline TptValue tpt_text_value(const char *bytes, size_t length)
+{
+    return (TptValue){.kind = TPT_VALUE_TEXT, .bytes = bytes, .length = (uint32_t)length};
+}
+
+static inline TptValue tpt_integer_value(int64_t integer)
+{
+    return (TptValue){.kind = TPT_VALUE_INTEGER, .integer = integer};
+}
+
+static inline TptValue tpt_decimal_value(TptInt128 coefficient, int scale)
+{
+    return (TptValue){.kind = TPT_VALUE_DECIMAL, .coefficient = coefficient, .scale = scale};
+}
+
+static inline TptValue tpt_date_value(int64_t days)
+{
+    return (TptValue){.kind = TPT_VALUE_DATE, .days = days};
+}
+
+static inline size_t tpt_length_without_padding(const char *text, size_t length)
+{
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    return length;
+}
