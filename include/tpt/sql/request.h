@@ -1,0 +1,26 @@
+/* Teradata SQL as it is written: parsing, and the checks that need no server. */
+#pragma once
+
+#include "tpt/base/diagnostics.h"
+#include "tpt/types/batch.h"
+
+/* The statements of one string. */
+typedef struct TptSqlRequest TptSqlRequest;
+
+typedef enum {
+    TPT_SQL_FOR_DDL,   /* The DDL operator: no rows returned, and no :fields. */
+    TPT_SQL_FOR_QUERY, /* SelectStmt */
+    TPT_SQL_FOR_LOAD,  /* One INSERT of a row of :fields. */
+} TptSqlUse;
+
+typedef struct {
+    TptSqlUse use;
+    const TptSchema *fields;    /* What a :field may name; NULL skips that check. */
+    bool syntax_errors_excused; /* ErrorList has 3706: warn, and fail with it when run. */
+    bool postgresql;            /* SqlDialect = 'PostgreSQL' */
+    bool ansi_dates;            /* DateForm = 'ansiDate' */
+} TptSqlOptions;
+
+/* NULL after an error, which goes to `diagnostics` at its place in the script. */
+const TptSqlRequest *tpt_sql_parse(TptArena *arena, const TptText *text, TptSqlOptions options,
+                                   TptDiagnostics *diagnostics);
