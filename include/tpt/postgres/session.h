@@ -19,6 +19,9 @@ bool tpt_session_run(TptSession *session, const char *sql, GError **error);
 /* Our settings last for a transaction only, so that a connection pooler can sit in between. */
 bool tpt_session_begin(TptSession *session, const char *mode, GError **error);
 
+/* Not cancelled once it is sent, so that its outcome is known. */
+bool tpt_session_commit(TptSession *session, GError **error);
+
 const TptLogon *tpt_session_logon(const TptSession *session);
 TptRules tpt_session_rules(const TptSession *session);
 /* Whether the server is a local cluster, where a missing database is created on first use. */

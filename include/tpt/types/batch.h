@@ -35,9 +35,9 @@ typedef struct {
     const char *source; /* The file or operator that the rows came from. Outlives the batch. */
     bool plain_ascii;   /* No text in it has a NUL or a byte above 127. */
     bool starts_source;
-    uint64_t sequence; /* Its place in its data stream, from 0. */
-    TptBuffer data;    /* What values and records point into, */
-    TptArena *arena;   /* along with this. */
+
+    TptBuffer data;  /* What values and records point into, */
+    TptArena *arena; /* along with this. */
 } TptBatch;
 
 TptBatch *tpt_batch_new(size_t columns, const char *source);

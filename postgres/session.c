@@ -1,0 +1,291 @@
+#include "tpt/postgres/session.h"
+
+#include <poll.h>
+#include <string.h>
+
+#include "address.h"
+#include "tpt/base/error.h"
+#include "tpt/base/strings.h"
+#include "tpt/postgres/errors.h"
+#include "wire.h"
+
+enum { OLDEST_SERVER = 150000, DEFAULT_CONNECT_SECONDS = 30 };
+
+struct TptSession {
+    PGconn *connection;
+    TptCancel *cancel;
+    TptLogon logon;
+    TptRules rules;
+    bool local;
+    PGresult *last_error;
+};
+
+static void ignore_notice(void *context, const PGresult *notice)
+{
+    (void)context;
+    (void)notice;
+}
+
+/* On one line, as callers keep only lines that hold the word "error". */
+static char *connection_message(const PGconn *connection)
+{
+    g_auto(GStrv) lines = g_strsplit(PQerrorMessage(connection), "\n", -1);
+    GString *message = g_string_new(NULL);
+
+    for (char **line = lines; *line != NULL; line++) {
+        if (*g_strstrip(*line) != '\0')
+            g_string_append(g_string_append(message, message->len > 0 ? " " : ""), *line);
+    }
+    return g_string_free(message, FALSE);
+}
+
+bool tpt_session_fail(TptSession *session, GError **error)
+{
+    g_autofree char *message = connection_message(session->connection);
+
+    g_clear_pointer(&session->last_error, PQclear);
+    return tpt_fail(error, "lost the server: %s", message);
+}
+
+static int connect_milliseconds(PGconn *connection)
+{
+    PQconninfoOption *options = PQconninfo(connection);
+    gint64 seconds = DEFAULT_CONNECT_SECONDS;
+
+    for (const PQconninfoOption *option = options; option->keyword != NULL; option++) {
+        if (strcmp(option->keyword, "connect_timeout") == 0 && option->val != NULL)
+            seconds = g_ascii_strtoll(option->val, NULL, 10);
+    }
+    PQconninfoFree(options);
+    return seconds > 0 ? (int)MIN(seconds, 86400) * 1000 : -1;
+}
+
+static bool complete_connection(TptSession *session, GError **error)
+{
+    PostgresPollingStatusType status = PGRES_POLLING_WRITING;
+    int limit = connect_milliseconds(session->connection);
+
+    while (status != PGRES_POLLING_OK) {
+        if (PQstatus(session->connection) == CONNECTION_BAD) {
+            g_autofree char *message = connection_message(session->connection);
+
+            return tpt_fail(error, "%s", message);
+        }
+        int events =
+            tpt_cancel_wait(session->cancel, PQsocket(session->connection),
+                            status == PGRES_POLLING_READING ? POLLIN : POLLOUT, limit, error);
+        if (events <= 0)
+            return events == 0 && tpt_fail(error, "%s did not answer within %d seconds",
+                                           PQhost(session->connection), limit / 1000);
+        status = PQconnectPoll(session->connection);
+    }
+    if (PQserverVersion(session->connection) < OLDEST_SERVER)
+        return tpt_fail(error, "the server is older than PostgreSQL 15");
+    return PQsetnonblocking(session->connection, 1) == 0 || tpt_session_fail(session, error);
+}
+
+/* The client converts timestamps, so it needs the rules of the session's time zone. */
+static bool load_zone(TptSession *session, GError **error)
+{
+    const char *name = PQparameterStatus(session->connection, "TimeZone");
+
+    if (name == NULL || tpt_choice_index("UTC|Etc/UTC|GMT|Etc/GMT", name) >= 0)
+        return true;
+
+    /* PostgreSQL reads a bare offset the POSIX way, which GLib does only after a name. */
+    g_autofree char *identifier =
+        g_strconcat(strchr("+-0123456789", *name) ? "UTC" : "", name, NULL);
+    session->rules.zone = g_time_zone_new_identifier(identifier);
+    return session->rules.zone != NULL ||
+           tpt_fail(error, "its time zone \"%s\" is unknown here; install tzdata, or set PGTZ",
+                    name);
+}
+
+TptSession *tpt_session_open(TptServers *servers, const TptLogon *logon, TptCancel *cancel,
+                             GError **error)
+{
+    g_autoptr(TptArena) arena = tpt_arena_new();
+    TptAddress address;
+
+    if (!tpt_servers_find(servers, arena, logon, &address, error))
+        return NULL;
+
+    g_autoptr(TptSession) session = g_new(TptSession, 1);
+    *session = (TptSession){
+        .connection = PQconnectStartParams((const char *const *)address.keywords.items,
+                                           (const char *const *)address.values.items, false),
+        .cancel = cancel,
+        .logon = *logon,
+        .rules.settings = tpt_servers_settings(servers),
+        .local = address.local,
+    };
+    PQsetNoticeReceiver(session->connection, ignore_notice, NULL);
+    if (complete_connection(session, error) && load_zone(session, error))
+        return g_steal_pointer(&session);
+    g_prefix_error(error, "cannot connect to the server for TdpId '%s' (--connect can name one): ",
+                   logon->tdpid != NULL ? logon->tdpid : "");
+    return NULL;
+}
+
+void tpt_session_close(TptSession *session)
+{
+    if (session == NULL)
+        return;
+    if (PQtransactionStatus(session->connection) == PQTRANS_ACTIVE) {
+        PGcancel *request = PQgetCancel(session->connection);
+        char ignored[256];
+
+        PQcancel(request, ignored, sizeof ignored);
+        PQfreeCancel(request);
+    }
+    PQfinish(session->connection);
+    PQclear(session->last_error);
+    g_clear_pointer(&session->rules.zone, g_time_zone_unref);
+    g_free(session);
+}
+
+static bool await(TptSession *session, short events, GError **error)
+{
+    int ready = tpt_cancel_wait(session->cancel, PQsocket(session->connection), events, -1, error);
+
+    if (ready < 0) {
+        g_clear_pointer(&session->last_error, PQclear);
+        return false;
+    }
+    return ready == POLLOUT || PQconsumeInput(session->connection) == 1 ||
+           tpt_session_fail(session, error);
+}
+
+bool tpt_session_receive(TptSession *session, GError **error)
+{
+    return PQsocket(session->connection) >= 0 ? await(session, POLLIN, error)
+                                              : tpt_session_fail(session, error);
+}
+
+bool tpt_session_flush(TptSession *session, GError **error)
+{
+    int unsent;
+
+    while ((unsent = PQflush(session->connection)) == 1) {
+        if (!await(session, POLLIN | POLLOUT, error))
+            return false;
+    }
+    return unsent == 0 || tpt_session_fail(session, error);
+}
+
+const char *tpt_session_error_field(const TptSession *session, int field)
+{
+    return PQresultErrorField(session->last_error, field);
+}
+
+static void report_server_error(TptSession *session, GError **error)
+{
+    TptServerError cause = {
+        .sqlstate = tpt_session_error_field(session, PG_DIAG_SQLSTATE),
+        .message = tpt_session_error_field(session, PG_DIAG_MESSAGE_PRIMARY),
+        .detail = tpt_session_error_field(session, PG_DIAG_MESSAGE_DETAIL),
+        .constraint = tpt_session_error_field(session, PG_DIAG_CONSTRAINT_NAME),
+        .column = tpt_session_error_field(session, PG_DIAG_COLUMN_NAME),
+    };
+
+    if (cause.sqlstate == NULL || cause.message == NULL)
+        tpt_session_fail(session, error);
+    else
+        g_propagate_error(error, tpt_server_error_translate(&cause));
+}
+
+PGresult *tpt_session_result(TptSession *session, GError **error)
+{
+    g_autoptr(PGresult) last = NULL;
+
+    g_clear_pointer(&session->last_error, PQclear);
+    if (!tpt_session_flush(session, error))
+        return NULL;
+    for (;;) {
+        /* A server that ends the session says why first, which is the better message. */
+        bool has_reason = PQresultStatus(last) == PGRES_FATAL_ERROR && last != NULL;
+
+        if (PQisBusy(session->connection)) {
+            if (tpt_session_receive(session, has_reason ? NULL : error))
+                continue;
+            if (!has_reason)
+                return NULL;
+            break;
+        }
+        PGresult *result = PQgetResult(session->connection);
+        if (result == NULL)
+            break;
+        PQclear(has_reason ? result : last);
+        last = has_reason ? last : result;
+        if (PQresultStatus(last) == PGRES_COPY_IN || PQresultStatus(last) == PGRES_COPY_OUT)
+            break;
+    }
+    if (PQresultStatus(last) != PGRES_FATAL_ERROR)
+        return g_steal_pointer(&last);
+    session->last_error = g_steal_pointer(&last);
+    report_server_error(session, error);
+    return NULL;
+}
+
+PGresult *tpt_session_query(TptSession *session, const char *sql, const char *const *parameters,
+                            GError **error)
+{
+    int sent = parameters == NULL ? PQsendQuery(session->connection, sql)
+                                  : PQsendQueryParams(session->connection, sql,
+                                                      (int)g_strv_length((char **)parameters), NULL,
+                                                      parameters, NULL, NULL, 0);
+
+    if (sent == 1)
+        return tpt_session_result(session, error);
+    tpt_session_fail(session, error);
+    return NULL;
+}
+
+bool tpt_session_run(TptSession *session, const char *sql, GError **error)
+{
+    g_autoptr(PGresult) result = tpt_session_query(session, sql, NULL, error);
+
+    return result != NULL;
+}
+
+bool tpt_session_begin(TptSession *session, const char *mode, GError **error)
+{
+    /* The check lets the server notice a dead client, and release its locks, within a second. */
+    g_autofree char *sql = g_strconcat("BEGIN ", mode != NULL ? mode : "",
+                                       "; SET LOCAL DateStyle = 'ISO, YMD'"
+                                       "; SET LOCAL extra_float_digits = 3"
+                                       "; SET LOCAL client_connection_check_interval = '1s'"
+                                       "; SET LOCAL idle_in_transaction_session_timeout = 0",
+                                       NULL);
+
+    return tpt_session_run(session, sql, error);
+}
+
+bool tpt_session_commit(TptSession *session, GError **error)
+{
+    TptCancel *cancel = g_steal_pointer(&session->cancel);
+    bool committed = tpt_session_run(session, "COMMIT", error);
+
+    session->cancel = cancel;
+    return committed;
+}
+
+PGconn *tpt_session_connection(const TptSession *session)
+{
+    return session->connection;
+}
+
+const TptLogon *tpt_session_logon(const TptSession *session)
+{
+    return &session->logon;
+}
+
+TptRules tpt_session_rules(const TptSession *session)
+{
+    return session->rules;
+}
+
+bool tpt_session_is_local(const TptSession *session)
+{
+    return session->local;
+}
