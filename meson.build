@@ -30,6 +30,7 @@ bison = find_program('bison', version: '>=3.7')
 
 # Each folder adds its own files.
 sources = []
+generated = []
 subdir('base')
 subdir('types')
 subdir('lexer')
@@ -43,8 +44,18 @@ subdir('operators')
 
 # Generated scanners and parsers name their private headers from the root.
 includes = include_directories('include', '.')
+# What flex and bison write is not ours to keep free of warnings.
+generated_code = static_library('generated', generated,
+  include_directories: includes,
+  dependencies: dependencies,
+  c_args: ['-Wno-conversion', '-Wno-sign-compare', '-Wno-unused-parameter', '-Wno-missing-prototypes'],
+)
 pgtpt = declare_dependency(
-  link_with: static_library('pgtpt', sources, include_directories: includes, dependencies: dependencies),
+  link_with: static_library('pgtpt', sources,
+    include_directories: includes,
+    dependencies: dependencies,
+    link_whole: generated_code,
+  ),
   include_directories: includes,
   dependencies: dependencies,
 )

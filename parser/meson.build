@@ -1,0 +1,7 @@
+script_grammar = custom_target(
+  input: 'grammar.y',
+  output: ['grammar.c', 'grammar.h'],
+  command: [bison, '-Wall', '-Werror', '--output=@OUTPUT0@', '--defines=@OUTPUT1@', '@INPUT@'],
+)
+generated += script_grammar
+sources += [script_grammar[1], files('build.c', 'parser.c')]

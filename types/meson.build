@@ -1,6 +1,7 @@
 sources += files(
   'batch.c',
   'calendar.c',
+  'charset.c',
   'convert.c',
   'decimal.c',
   'moment_format.c',
