@@ -27,6 +27,15 @@ size_t tpt_utf8_mark_size(const char *text, size_t size)
     return size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
+size_t tpt_utf8_prefix_size(const char *text, size_t size, size_t most)
+{
+    if (size <= most)
+        return size;
+    while (most > 0 && (text[most] & 0xC0) == 0x80)
+        most--;
+    return most;
+}
+
 char *tpt_printable(const char *bytes, size_t size)
 {
     enum { LONGEST = 80 };

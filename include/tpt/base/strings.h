@@ -12,6 +12,9 @@ int tpt_choice_index(const char *choices, const char *word);
 /* 3 if the text starts with a UTF-8 byte order mark, otherwise 0. */
 size_t tpt_utf8_mark_size(const char *text, size_t size);
 
+/* The most bytes, up to `most`, that end on a character boundary. */
+size_t tpt_utf8_prefix_size(const char *text, size_t size, size_t most);
+
 /* A short, single-line, valid UTF-8 form of any bytes. The caller frees it. */
 char *tpt_printable(const char *bytes, size_t size);
 

@@ -154,3 +154,78 @@ static inline bool tpt_plain_timestamp(const char *text, size_t length, int scal
     *micros += days * TPT_MICROS_PER_DAY;
     return true;
 }
+
+static inline bool tpt_plain_scaled(const TptType *to, const TptValue *text, TptValue *out)
+{
+    enum { DIGITS_IN_64_BITS = 18 };
+    TptPlainDecimal number;
+
+    if (!tpt_plain_decimal(text->bytes, text->length, &number))
+        return false;
+
+    int scale = to->scale == TPT_ANY_SCALE ? number.scale : to->scale;
+    int whole_digits = MIN(to->precision - scale, DIGITS_IN_64_BITS);
+    if (number.scale > scale || number.whole >= (uint64_t)tpt_powers_of_ten[whole_digits])
+        return false;
+
+    TptInt128 coefficient = number.whole * tpt_powers_of_ten[scale] +
+                            number.fraction * tpt_powers_of_ten[scale - number.scale];
+    *out = tpt_decimal_value(number.negative ? -coefficient : coefficient, scale);
+    return true;
+}
+
+/* From text to a number, date or time that has no FORMAT. `out` is spoilt if it returns false. */
+static inline __attribute__((always_inline)) bool
+tpt_plain_convert(const TptType *to, const TptValue *text, TptValue *out)
+{
+    switch (to->kind) {
+    case TPT_BYTEINT:
+    case TPT_SMALLINT:
+    case TPT_INTEGER:
+    case TPT_BIGINT:
+        *out = tpt_integer_value(0);
+        return tpt_plain_integer(text->bytes, text->length, &out->integer) &&
+               out->integer <= tpt_integer_max(to->kind) &&
+               out->integer >= -tpt_integer_max(to->kind);
+    case TPT_DECIMAL:
+    case TPT_NUMBER:
+        return tpt_plain_scaled(to, text, out);
+    case TPT_DATE:
+        *out = tpt_date_value(0);
+        return text->length == 10 && tpt_plain_date(text->bytes, &out->days);
+    case TPT_TIME:
+        *out = (TptValue){.kind = TPT_VALUE_TIME};
+        return !to->with_zone && tpt_plain_time(text->bytes, text->length, to->scale, &out->micros);
+    case TPT_TIMESTAMP:
+        *out = (TptValue){.kind = TPT_VALUE_TIMESTAMP};
+        return !to->with_zone &&
+               tpt_plain_timestamp(text->bytes, text->length, to->scale, &out->micros);
+    default:
+        return false;
+    }
+}
+
+/* Whether a value that is known to be well formed needs no conversion to be one of the type. */
+static inline __attribute__((always_inline)) bool tpt_value_fits(const TptType *to,
+                                                                 const TptValue *value)
+{
+    switch (value->kind) {
+    case TPT_VALUE_TEXT:
+        return to->kind == TPT_VARCHAR
+                   ? value->length <= to->length
+                   : to->kind == TPT_CHAR && to->length_in_bytes && value->length == to->length;
+    case TPT_VALUE_INTEGER:
+        return tpt_type_is_integer(to) && value->integer <= tpt_integer_max(to->kind) &&
+               value->integer >= -tpt_integer_max(to->kind) - 1;
+    case TPT_VALUE_DECIMAL:
+        return (to->kind == TPT_DECIMAL || to->kind == TPT_NUMBER) &&
+               (value->scale == to->scale || to->scale == TPT_ANY_SCALE) &&
+               tpt_magnitude(value->coefficient) < (TptUint128)tpt_powers_of_ten[to->precision];
+    case TPT_VALUE_FLOAT:
+        return to->kind == TPT_FLOAT;
+    case TPT_VALUE_DATE:
+        return to->kind == TPT_DATE;
+    default:
+        return false;
+    }
+}

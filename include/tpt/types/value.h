@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tpt/types/outcome.h"
+
 __extension__ typedef __int128 TptInt128 __attribute__((aligned(8)));
 __extension__ typedef unsigned __int128 TptUint128 __attribute__((aligned(8)));
 
@@ -44,6 +46,14 @@ typedef struct {
 static inline TptValue tpt_text_value(const char *bytes, size_t length)
 {
     return (TptValue){.kind = TPT_VALUE_TEXT, .bytes = bytes, .length = (uint32_t)length};
+}
+
+static inline TptValue tpt_invalid_value(const char *bytes, size_t length, TptOutcome outcome)
+{
+    return (TptValue){.kind = TPT_VALUE_INVALID,
+                      .bytes = bytes,
+                      .length = (uint32_t)length,
+                      .outcome = (uint8_t)outcome};
 }
 
 static inline TptValue tpt_integer_value(int64_t integer)

@@ -1,0 +1,34 @@
+/* The body of a Text or binary record: the columns side by side, in Teradata's client encodings. */
+#pragma once
+
+#include "tpt/formats/layout.h"
+
+/* Bytes that every value of the type takes, or 0 if a length comes first. */
+size_t tpt_fixed_width(const TptType *type);
+
+typedef enum { TPT_BODY_WHOLE, TPT_BODY_SHORT, TPT_BODY_BAD_LENGTH } TptBodyStatus;
+
+typedef struct {
+    TptBodyStatus status;
+    size_t used;
+    size_t column; /* Where it went wrong. */
+} TptBody;
+
+/* Dates and times that the record holds as text stay text. */
+TptBody tpt_body_read(const TptLayout *layout, const char *bytes, size_t size, TptValue *row,
+                      TptArena *arena);
+/* Returns the first column whose value is invalid and cannot be passed on as it is, or -1. */
+ptrdiff_t tpt_body_write(const TptLayout *layout, const TptValue *row, TptBuffer *out);
+
+/* What surrounds the body in a binary format. */
+static inline size_t tpt_length_prefix_size(TptFormat format)
+{
+    if (format == TPT_BINARY || format == TPT_FORMATTED)
+        return 2;
+    return format == TPT_BINARY4 || format == TPT_FORMATTED4 ? 4 : 0;
+}
+
+static inline bool tpt_has_line_end(TptFormat format)
+{
+    return format == TPT_FORMATTED || format == TPT_FORMATTED4 || format == TPT_TEXT;
+}

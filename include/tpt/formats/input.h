@@ -1,0 +1,25 @@
+/* Where bytes come from. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "tpt/base/cancel.h"
+
+typedef struct TptInput TptInput;
+
+struct TptInput {
+    const char *name;
+    /* Waits for at least one byte. Returns 0 at the end, and -1 on failure. */
+    ssize_t (*read)(TptInput *input, char *into, size_t size, GError **error);
+    void (*close)(TptInput *input);
+};
+
+/* A file, pipe or device. `path` must outlive the input. */
+TptInput *tpt_input_open(const char *path, TptCancel *cancel, GError **error);
+
+static inline void tpt_input_close(TptInput *input)
+{
+    input->close(input);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TptInput, tpt_input_close)

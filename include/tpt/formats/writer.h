@@ -1,0 +1,17 @@
+/* Rows to bytes. */
+#pragma once
+
+#include "tpt/formats/layout.h"
+
+/* Start it as {.layout = layout}. */
+typedef struct {
+    const TptLayout *layout;
+    uint64_t rows;   /* Formatted so far. */
+    TptBuffer bytes; /* The records of the latest batch. */
+    TptBuffer scratch;
+} TptWriter;
+
+/* Fails on a row that the same layout could not read back. May change the batch's values. */
+bool tpt_writer_format(TptWriter *writer, TptBatch *batch, GError **error);
+void tpt_writer_clear(TptWriter *writer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TptWriter, tpt_writer_clear)
