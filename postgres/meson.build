@@ -9,3 +9,20 @@ sources += files(
   'servers.c',
   'session.c',
 )
+
+# The paths by which rows go in and come out.
+sources += files(
+  'binary.c',
+  'copy.c',
+  'encoder.c',
+  'error_table.c',
+  'export.c',
+  'repeats.c',
+  'result_reader.c',
+  'row_hash.c',
+  'staging.c',
+  'staging_sql.c',
+  'table_writer.c',
+  'target.c',
+  'traits.c',
+)

@@ -1,0 +1,162 @@
+#include "tpt/postgres/export.h"
+
+#include <stdatomic.h>
+
+#include "result_reader.h"
+#include "tpt/postgres/catalog.h"
+#include "tpt/sql/names.h"
+#include "wire.h"
+
+#define SNAPSHOT_MODE "ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+/* Several parts for each session even out their speeds. */
+enum { PARTS_PER_SESSION = 16, FEWEST_BLOCKS_IN_PART = 64 };
+
+struct TptExport {
+    TptList queries;
+    TptResultPlan *plans;
+    TptExportSize size;
+    const char *lock_sql;
+    const char *snapshot_sql;
+    uint32_t blocks;
+    _Atomic uint32_t next_part;
+    _Atomic uint64_t rows_read;
+};
+
+/* Only a plain table has block ranges, and only a role that may read all of it can name them. */
+static bool find_divisible(TptArena *arena, TptSession *session, TptExport *export, GError **error)
+{
+    const TptSqlQuery *query = export->queries.items[0];
+
+    if (export->queries.count > 1 || query->splittable == NULL)
+        return true;
+
+    g_autoptr(PGresult) table = tpt_session_query(
+        session,
+        "SELECT pg_relation_size(oid), pg_relation_size(oid) / current_setting('block_size')::int"
+        " FROM pg_class WHERE oid = $1 AND relkind = 'r' AND has_table_privilege(oid, 'SELECT')"
+        " AND relam = (SELECT oid FROM pg_am WHERE amname = 'heap')",
+        TPT_PARAMETERS(tpt_arena_printf(arena, "%u", query->splittable->oid)), error);
+    if (table != NULL && PQntuples(table) > 0) {
+        export->size.divisible_bytes = (uint64_t)tpt_result_integer(table, 0, 0);
+        export->blocks = (uint32_t)tpt_result_integer(table, 0, 1);
+        export->lock_sql =
+            tpt_arena_printf(arena, "LOCK %s IN ACCESS SHARE MODE", query->splittable->sql_name);
+    }
+    return table != NULL;
+}
+
+static uint64_t number_after(const char *text, const char *label)
+{
+    const char *found = g_strrstr(text, label);
+
+    return found != NULL ? g_ascii_strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
+static bool estimate(TptArena *arena, TptSession *session, TptExport *export,
+                     const TptSqlQuery *query, GError **error)
+{
+    g_autoptr(PGresult) plan =
+        tpt_session_query(session, tpt_arena_printf(arena, "EXPLAIN %s", query->sql), NULL, error);
+    bool scans = false;
+
+    if (plan == NULL)
+        return false;
+
+    uint64_t rows = MIN(number_after(PQgetvalue(plan, 0, 0), " rows="), UINT32_MAX);
+    export->size.rows += rows;
+    export->size.bytes += rows * number_after(PQgetvalue(plan, 0, 0), " width=");
+    for (int line = 0; line < PQntuples(plan); line++)
+        scans |= strstr(PQgetvalue(plan, line, 0), "Seq Scan") != NULL;
+    /* If an index answers the query, every part would repeat that work. */
+    if (!scans)
+        export->size.divisible_bytes = 0;
+    return true;
+}
+
+static bool share_snapshot(TptArena *arena, TptSession *session, TptExport *export, GError **error)
+{
+    g_autoptr(PGresult) name =
+        tpt_session_query(session, "SELECT pg_export_snapshot()", NULL, error);
+
+    if (name != NULL)
+        export->snapshot_sql =
+            tpt_arena_printf(arena, "SET TRANSACTION SNAPSHOT %s; %s NOWAIT",
+                             tpt_sql_quote_text(arena, PQgetvalue(name, 0, 0)), export->lock_sql);
+    return name != NULL;
+}
+
+TptExport *tpt_export_open(TptArena *arena, TptSession *session, const TptSqlRequest *request,
+                           const TptSchema *schema, const char *source, GError **error)
+{
+    TptExport *export = TPT_NEW(arena, TptExport);
+
+    /* The lock precedes the snapshot, or a TRUNCATE between the two would leave no rows to see. */
+    if (!tpt_sql_plan_queries(arena, request, tpt_catalog_new(arena, session), &export->queries,
+                              error) ||
+        !find_divisible(arena, session, export, error) ||
+        !tpt_session_begin(session, SNAPSHOT_MODE, error) ||
+        (export->lock_sql != NULL && !tpt_session_run(session, export->lock_sql, error)))
+        return NULL;
+    export->plans = TPT_NEW_ARRAY(arena, TptResultPlan, export->queries.count);
+    for (size_t i = 0; i < export->queries.count; i++) {
+        const TptSqlQuery *query = export->queries.items[i];
+
+        export->plans[i] =
+            (TptResultPlan){schema, tpt_result_match(arena, session, query, schema, error), source,
+                            &export->rows_read};
+        if (export->plans[i].columns == NULL || !estimate(arena, session, export, query, error))
+            return NULL;
+    }
+    return export->size.divisible_bytes == 0 || share_snapshot(arena, session, export, error)
+               ? export
+               : NULL;
+}
+
+bool tpt_export_join(TptExport *export, TptSession *session, GError **error)
+{
+    return tpt_session_begin(session, SNAPSHOT_MODE, error) &&
+           tpt_session_run(session, export->snapshot_sql, error);
+}
+
+TptExportSize tpt_export_size(const TptExport *export)
+{
+    return export->size;
+}
+
+static bool read_parts(TptExport *export, TptSession *session, unsigned sessions,
+                       TptBatchHandler *handler, void *context, GError **error)
+{
+    g_autoptr(TptArena) arena = tpt_arena_new();
+    uint32_t step = MAX(export->blocks / (sessions * PARTS_PER_SESSION), FEWEST_BLOCKS_IN_PART);
+
+    /* Left alone, the planner may answer each part with a scan of the whole table. */
+    if (!tpt_session_run(session,
+                         "SET LOCAL enable_seqscan = off; SET LOCAL jit = off;"
+                         "SET LOCAL max_parallel_workers_per_gather = 0",
+                         error))
+        return false;
+    for (uint64_t first; (first = (uint64_t) export->next_part++ * step) < export->blocks;) {
+        /* The last part has no end, as the table may have grown since we measured it. */
+        uint32_t end = first + step < export->blocks ? (uint32_t)first + step : 0;
+        const char *sql = tpt_sql_query_part(arena, export->queries.items[0], (uint32_t)first, end);
+
+        if (!tpt_result_read(export->plans, session, sql, handler, context, error))
+            return false;
+    }
+    return true;
+}
+
+bool tpt_export_read(TptExport *export, TptSession *session, unsigned sessions,
+                     TptBatchHandler *handler, void *context, GError **error)
+{
+    if (sessions > 1)
+        return read_parts(export, session, sessions, handler, context, error);
+    for (size_t i = 0; i < export->queries.count; i++) {
+        const TptSqlQuery *query = export->queries.items[i];
+
+        if (!tpt_result_read(&export->plans[i], session, query->sql, handler, context, error))
+            return false;
+    }
+    return true;
+}

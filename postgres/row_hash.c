@@ -1,0 +1,80 @@
+#include "row_hash.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "tpt/types/text.h"
+
+TptRowHasher tpt_row_hasher_new(const TptTarget *target)
+{
+    TptRowHasher hasher = {target, .bytewise = true, .scratch = tpt_arena_new()};
+
+    for (size_t i = 0; i < target->slot_count; i++)
+        hasher.bytewise &= target->slots[i].hash_rule == TPT_HASH_BYTES;
+    return hasher;
+}
+
+void tpt_row_hasher_clear(TptRowHasher *hasher)
+{
+    tpt_buffer_clear(&hasher->canonical);
+    tpt_arena_free(hasher->scratch);
+}
+
+/* 1.50 and 1.5 differ in their scale, and perhaps in their trailing zero groups. */
+static char *put_numeric(char *out, const char *bytes, uint32_t length)
+{
+    enum { HEADER = 8 };
+
+    while (length > HEADER && tpt_get16(bytes + length - 2) == 0)
+        length -= 2;
+    return length == HEADER
+               ? out
+               : tpt_copy_padded(mempcpy(out, bytes + 2, 4), bytes + HEADER, length - HEADER);
+}
+
+static char *put_canonical(TptRowHasher *hasher, char *out, TptHashRule rule, TptValue field)
+{
+    switch (rule) {
+    case TPT_HASH_NUMERIC:
+        return put_numeric(out, field.bytes, field.length);
+    case TPT_HASH_FLOAT:
+        /* Minus zero is zero. */
+        if (tpt_get32(field.bytes) << 1 == 0)
+            return out;
+        break;
+    case TPT_HASH_FOLDED:
+        field = tpt_text_change_case(&field, true, hasher->scratch);
+        G_GNUC_FALLTHROUGH;
+    case TPT_HASH_TRIMMED:
+        field.length = (uint32_t)tpt_length_without_padding(field.bytes, field.length);
+        break;
+    default:
+        break;
+    }
+    return tpt_copy_padded(out, field.bytes, field.length);
+}
+
+uint64_t tpt_row_hash(TptRowHasher *hasher, const TptBuffer *row, bool key_only)
+{
+    const TptTarget *target = hasher->target;
+
+    if (hasher->bytewise && !key_only)
+        return XXH3_64bits(row->data, row->size);
+
+    char *start = tpt_buffer_reserve(&hasher->canonical, row->size * 2);
+    char *out = start;
+    const char *at = row->data + 2;
+
+    tpt_arena_reset(hasher->scratch);
+    for (const TptSlot *slot = target->slots; slot < target->slots + target->slot_count; slot++) {
+        uint32_t length;
+        const char *bytes = tpt_wire_next_field(&at, &length);
+
+        if (slot->hash_rule == TPT_HASH_SKIPPED || (key_only && !slot->in_key))
+            continue;
+        if (bytes != NULL)
+            out = put_canonical(hasher, out, slot->hash_rule, tpt_text_value(bytes, length));
+        *out++ = (char)(bytes == NULL);
+    }
+    return XXH3_64bits(start, (size_t)(out - start));
+}
