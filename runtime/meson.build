@@ -1,0 +1,6 @@
+sources += files(
+  'job.c',
+  'log.c',
+  'progress.c',
+  'step.c',
+)

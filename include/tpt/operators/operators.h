@@ -1,0 +1,6 @@
+#pragma once
+
+#include "tpt/runtime/job.h"
+
+/* By TptOperatorKind. */
+extern const TptOperatorClass *const tpt_operator_classes[];

@@ -1,0 +1,23 @@
+/* Runs a plan's steps in order. */
+#pragma once
+
+#include "tpt/base/cancel.h"
+#include "tpt/base/error.h"
+#include "tpt/base/settings.h"
+#include "tpt/checker/plan.h"
+#include "tpt/runtime/log.h"
+
+typedef struct TptOperatorClass TptOperatorClass;
+
+typedef struct {
+    const char *name;
+    const TptPlan *plan;
+    const TptSettings *settings;
+    TptLog *log;
+    TptCancel *cancel;
+    const TptOperatorClass *const *classes; /* By TptOperatorKind. */
+    struct TptServers *servers;             /* Passed through to the operators. */
+} TptJob;
+
+/* After a failure, `*summary` is one line about it, which the caller frees. */
+TptExit tpt_job_run(const TptJob *job, char **summary);

@@ -1,0 +1,56 @@
+/*
+ * What an operator implements, and what the runtime does for it.
+ *
+ *     producer threads --> [ data stream of batches ] --> consumer threads
+ *
+ * A step opens its producer, then its target; runs all their threads; and, only if every one of
+ * them succeeded, commits the producer, then the target. The first failure cancels everything else.
+ */
+#pragma once
+
+#include "tpt/base/queue.h"
+#include "tpt/runtime/job.h"
+
+typedef struct TptStepRun TptStepRun;
+
+typedef struct {
+    const TptJob *job;
+    const TptPlanStep *step;
+    const TptPlanOperator *plan;
+    TptArena *arena;  /* Lasts for the step. Not for use in `run`. */
+    void *state;      /* The operator's own, zeroed. */
+    unsigned threads; /* Starts as the script's instance count; `open` may change it. */
+    TptStepRun *run;
+} TptOperator;
+
+struct TptOperatorClass {
+    const char *title;
+    size_t state_size;
+    bool (*open)(TptOperator *op, GError **error);
+    /* Called once in each thread, which is numbered from 0. */
+    bool (*run)(TptOperator *op, unsigned thread, GError **error);
+    bool (*commit)(TptOperator *op, GError **error); /* May be NULL. */
+    /* Called even if `open` failed. Undoes what is not committed. */
+    void (*close)(TptOperator *op);
+};
+
+/* Takes `batch`, even on failure. Blocks while the stream is full. */
+bool tpt_operator_send(TptOperator *op, TptBatch *batch, GError **error);
+/* The caller owns `*batch`, which is NULL once every producer has ended well. */
+bool tpt_operator_receive(TptOperator *op, TptBatch **batch, GError **error);
+/* A queue between the operator's own threads, which the step cancels and frees. In `open` only. */
+TptQueue *tpt_operator_queue(TptOperator *op, size_t capacity, unsigned producers,
+                             GDestroyNotify free_item);
+
+#define TPT_UNKNOWN_SIZE UINT64_MAX
+/* A producer's estimate, in `open`: its bytes, and its work in a unit of its own (0 if unknown). */
+void tpt_operator_expect(TptOperator *op, uint64_t bytes, uint64_t work);
+uint64_t tpt_operator_expected_bytes(const TptOperator *op);
+void tpt_operator_advance(TptOperator *op, uint64_t work);
+
+/* Logs a line under the operator's name. */
+void tpt_operator_say(const TptOperator *op, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Makes the job's exit code at least 4. */
+void tpt_operator_warn(TptOperator *op);
+/* An error as TPT words it, on one line that holds the word "error". The caller frees it. */
+char *tpt_error_describe(const GError *error);

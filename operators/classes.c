@@ -1,0 +1,12 @@
+#include "classes.h"
+
+#include "tpt/operators/operators.h"
+
+const TptOperatorClass *const tpt_operator_classes[] = {
+    [TPT_OPERATOR_FILE_READER] = &tpt_file_reader_class,
+    [TPT_OPERATOR_FILE_WRITER] = &tpt_file_writer_class,
+    [TPT_OPERATOR_DDL] = &tpt_ddl_class,
+    [TPT_OPERATOR_EXPORT] = &tpt_export_class,
+    [TPT_OPERATOR_LOAD] = &tpt_load_class,
+    [TPT_OPERATOR_STREAM] = &tpt_stream_class,
+};

@@ -1,0 +1,97 @@
+#include "connector.h"
+
+#include <unistd.h>
+
+void tpt_connector_say(const TptOperator *op, unsigned instance, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    tpt_log_line(op->job->log, "%s[%u]: %s", op->plan->name, instance + 1, line);
+}
+
+void tpt_connector_announce_file(const TptOperator *op, unsigned instance, const char *path)
+{
+    tpt_connector_say(op, instance, "Operator instance %u processing file '%s'.", instance + 1,
+                      path);
+}
+
+static void announce(const TptOperator *op)
+{
+    const char *log_name = tpt_attribute_text(op->plan, "PrivateLogName");
+
+    if (log_name == NULL)
+        log_name = tpt_arena_printf(op->arena, "dtacop-%s-%d", g_get_user_name(), getpid());
+    for (unsigned i = 0; i < op->plan->instances; i++)
+        tpt_connector_say(op, i, "Instance %u directing private log report to '%s-%u'.", i + 1,
+                          log_name, i + 1);
+    tpt_connector_say(op, 0, "DataConnector %s operator Instances: %u",
+                      op->plan->type->role == TPT_PRODUCER ? "Producer" : "Consumer",
+                      op->plan->instances);
+    tpt_connector_say(op, 0, "ECI operator ID: '%s-%d'", op->plan->name, getpid());
+}
+
+static void read_tolerances(const TptPlanOperator *plan, TptLayout *layout)
+{
+    enum { LEADING = 1, TRAILING = 2 };
+    int trim = tpt_attribute_choice(plan, "TrimColumns");
+
+    layout->excess_columns = (TptTolerance)tpt_attribute_choice(plan, "AcceptExcessColumns");
+    layout->missing_columns = (TptTolerance)tpt_attribute_choice(plan, "AcceptMissingColumns");
+    layout->long_values = (TptTolerance)tpt_attribute_choice(plan, "TruncateColumnData");
+    layout->empty_is_null = tpt_attribute_flag(plan, "NullColumns");
+    layout->trim_leading = (trim & LEADING) != 0;
+    layout->trim_trailing = (trim & TRAILING) != 0;
+    layout->trim_character = *tpt_attribute_text(plan, "TrimChar");
+}
+
+static bool read_marks(const TptOperator *op, TptLayout *layout)
+{
+    const TptPlanOperator *plan = op->plan;
+    const char *open = tpt_attribute_text(plan, "OpenQuoteMark");
+    const char *close = tpt_attribute_text(plan, "CloseQuoteMark");
+    bool quotes = layout->quoting != TPT_QUOTES_NO;
+    const struct {
+        TptMark *mark;
+        const char *text;
+    } marks[] = {
+        {&layout->delimiter, tpt_text_delimiter(op->arena, plan)},
+        {&layout->escape, tpt_attribute_text(plan, "EscapeTextDelimiter")},
+        {&layout->open_quote, quotes ? open : NULL},
+        {&layout->close_quote, !quotes         ? NULL
+                               : close != NULL ? close
+                                               : open},
+        {&layout->quote_escape, quotes ? tpt_attribute_text(plan, "EscapeQuoteDelimiter") : NULL},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        if (!tpt_mark_encode(marks[i].mark, marks[i].text, layout->charset, op->arena))
+            return false;
+    }
+    return true;
+}
+
+bool tpt_connector_open(TptOperator *op, TptLayout *layout, GError **error)
+{
+    const TptPlanOperator *plan = op->plan;
+
+    announce(op);
+    *layout = (TptLayout){.format = (TptFormat)tpt_attribute_choice(plan, "Format"),
+                          .schema = plan->schema,
+                          .charset = op->job->plan->charset,
+                          .settings = op->job->settings};
+    if (layout->format != TPT_DELIMITED) {
+        layout->indicators =
+            layout->format != TPT_TEXT && tpt_attribute_flag(plan, "IndicatorMode");
+        return true;
+    }
+    layout->quoting = (TptQuoting)tpt_attribute_choice(plan, "QuotedData");
+    if (plan->type->role == TPT_PRODUCER)
+        read_tolerances(plan, layout);
+    else
+        layout->append_delimiter = tpt_attribute_flag(plan, "AppendDelimiter");
+    return read_marks(op, layout) ||
+           tpt_fail_usage(error, "a delimiter, quote or escape is not in the job's character set");
+}

@@ -1,0 +1,192 @@
+/* DATACONNECTOR PRODUCER. Its instances share out the files, each of which one instance reads. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+
+#include "connector.h"
+#include "operators/classes.h"
+#include "tpt/base/strings.h"
+#include "tpt/formats/output.h"
+#include "tpt/formats/reader.h"
+
+typedef struct {
+    TptLayout layout;
+    TptList paths;
+    atomic_size_t next_path;
+    atomic_bool sent_rows;
+    uint64_t error_limit;
+    const char *error_path;
+    pthread_mutex_t lock; /* For the rest. */
+    TptOutput *error_file;
+    GError *first_refusal;
+    uint64_t error_rows;
+    uint64_t mended_rows;
+    TptReadCounts counts;
+} FileReader;
+
+static void estimate_size(TptOperator *op, TptList paths)
+{
+    uint64_t total = 0;
+
+    TPT_EACH (const char, path, paths) {
+        struct stat status;
+
+        if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+            return;
+        total += (uint64_t)status.st_size;
+    }
+    tpt_operator_expect(op, total, total);
+}
+
+static bool open_reader(TptOperator *op, GError **error)
+{
+    FileReader *self = op->state;
+
+    pthread_mutex_init(&self->lock, NULL);
+    if (!tpt_connector_open(op, &self->layout, error) ||
+        !tpt_connector_find_files(op, &self->paths, error))
+        return false;
+    if (self->paths.count == 0) {
+        tpt_connector_say(op, 0, "warning: no file matches '%s'",
+                          tpt_connector_path(op, "FileName"));
+        tpt_operator_warn(op);
+    }
+    estimate_size(op, self->paths);
+    self->error_limit = (uint64_t)tpt_attribute_integer(op->plan, "ErrorLimit");
+    self->error_path = tpt_connector_path(op, "RecordErrorFileName");
+    if (self->error_path != NULL)
+        self->error_file = tpt_output_open(self->error_path, false, op->job->cancel, error);
+    return self->error_path == NULL || self->error_file != NULL;
+}
+
+static bool fail_on_record(const char *source, const TptRecord *record, const char *reason,
+                           const char *consequence, GError **error)
+{
+    g_autofree char *text = tpt_printable(record->bytes, record->length);
+
+    return tpt_fail(error,
+                    "TPT19134 \"%s\", record %" G_GUINT64_FORMAT " %s. The record is \"%s\". %s",
+                    source, record->number, reason, text, consequence);
+}
+
+static bool keep_broken_record(void *context, const char *source, const TptRecord *record,
+                               const char *reason, bool kept, GError **error)
+{
+    FileReader *self = context;
+    bool lines = self->layout.format == TPT_DELIMITED || self->layout.format == TPT_TEXT;
+    bool go_on = true;
+
+    if (self->error_file == NULL && !kept)
+        return fail_on_record(source, record, reason,
+                              "RecordErrorFileName would set such records aside and go on.", error);
+    pthread_mutex_lock(&self->lock);
+    self->mended_rows += kept;
+    if (self->error_file != NULL) {
+        self->error_rows++;
+        go_on = tpt_output_write(self->error_file, record->bytes, record->length, error) &&
+                tpt_output_write(self->error_file, "\n", lines, error);
+    }
+    if (!kept && self->first_refusal == NULL)
+        fail_on_record(source, record, reason, "", &self->first_refusal);
+    if (go_on && !kept && self->error_rows - self->mended_rows == self->error_limit)
+        go_on = fail_on_record(source, record, reason, "That reaches the ErrorLimit.", error);
+    pthread_mutex_unlock(&self->lock);
+    return go_on;
+}
+
+static bool read_file(TptOperator *op, const char *path, uint64_t skip, GError **error)
+{
+    FileReader *self = op->state;
+    g_autoptr(TptInput) input = tpt_input_open(path, op->job->cancel, error);
+
+    if (input == NULL)
+        return false;
+
+    g_autoptr(TptReader) reader =
+        tpt_reader_new(&self->layout, input, skip, keep_broken_record, self);
+    TptReadCounts counts = {0};
+    TptBatch *batch = NULL;
+
+    do {
+        if (!tpt_reader_next(reader, &batch, error))
+            return false;
+        tpt_operator_advance(op, tpt_reader_counts(reader).bytes - counts.bytes);
+        counts = tpt_reader_counts(reader);
+        if (batch != NULL)
+            self->sent_rows = true;
+        if (batch != NULL && !tpt_operator_send(op, batch, error))
+            return false;
+    } while (batch != NULL);
+    pthread_mutex_lock(&self->lock);
+    self->counts.skipped += counts.skipped;
+    self->counts.empty_lines += counts.empty_lines;
+    self->counts.rounded += counts.rounded;
+    pthread_mutex_unlock(&self->lock);
+    return true;
+}
+
+static bool run_reader(TptOperator *op, unsigned instance, GError **error)
+{
+    FileReader *self = op->state;
+    uint64_t skip = (uint64_t)tpt_attribute_integer(op->plan, "SkipRows");
+    bool in_every_file = tpt_attribute_flag(op->plan, "SkipRowsEveryFile");
+
+    for (size_t index; (index = self->next_path++) < self->paths.count;) {
+        tpt_connector_announce_file(op, instance, self->paths.items[index]);
+        if (!read_file(op, self->paths.items[index], index == 0 || in_every_file ? skip : 0, error))
+            return false;
+    }
+    return true;
+}
+
+static void say_count(const TptOperator *op, const char *label, uint64_t count)
+{
+    if (count > 0)
+        tpt_connector_say(op, 0, "%s: %" G_GUINT64_FORMAT, label, count);
+}
+
+static bool commit_error_file(TptOperator *op, GError **error)
+{
+    FileReader *self = op->state;
+    bool committed = tpt_output_commit(self->error_file, error);
+
+    g_clear_pointer(&self->error_file, tpt_output_free);
+    if (committed && self->error_rows > 0)
+        tpt_connector_say(op, 0, "TPT19229 %" G_GUINT64_FORMAT " error rows sent to error file %s",
+                          self->error_rows, self->error_path);
+    return committed;
+}
+
+static bool commit_reader(TptOperator *op, GError **error)
+{
+    FileReader *self = op->state;
+
+    if (self->first_refusal != NULL && !self->sent_rows)
+        return tpt_fail(error, "no record fits the schema: %s", self->first_refusal->message);
+    say_count(op, "Rows skipped", self->counts.skipped);
+    say_count(op, "Empty lines skipped", self->counts.empty_lines);
+    say_count(op, "Records cut or filled to fit the schema", self->mended_rows);
+    say_count(op, "Values rounded to the schema's scale", self->counts.rounded);
+    if (self->error_rows > 0) {
+        tpt_connector_say(op, 0, "TPT19003 TPT Exit code set to 4.");
+        tpt_operator_warn(op);
+    }
+    tpt_connector_say(op, 0, "Total files processed: %zu.", self->paths.count);
+    return self->error_file == NULL || commit_error_file(op, error);
+}
+
+static void close_reader(TptOperator *op)
+{
+    FileReader *self = op->state;
+
+    /* The records that ended a job are worth keeping. */
+    if (self->error_file != NULL && self->error_rows > 0)
+        commit_error_file(op, NULL);
+    tpt_output_free(self->error_file);
+    g_clear_error(&self->first_refusal);
+    pthread_mutex_destroy(&self->lock);
+}
+
+const TptOperatorClass tpt_file_reader_class = {
+    "DataConnector", sizeof(FileReader), open_reader, run_reader, commit_reader, close_reader,
+};

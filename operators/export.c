@@ -1,0 +1,80 @@
+/* The EXPORT operator. It has a thread for each session, whatever the script's instance count. */
+#include <stdatomic.h>
+
+#include "classes.h"
+#include "database.h"
+#include "tpt/postgres/export.h"
+
+typedef struct {
+    TptDatabase database;
+    TptExport *export;
+    _Atomic uint64_t rows;
+} Exporter;
+
+static bool join(void *export, TptSession *session, GError **error)
+{
+    return tpt_export_join(export, session, error);
+}
+
+static bool open_export(TptOperator *op, GError **error)
+{
+    Exporter *self = op->state;
+    TptSession *session = tpt_database_open(&self->database, op, error);
+
+    if (session == NULL)
+        return false;
+    tpt_operator_say(op, "sending SELECT request");
+    self->export = tpt_export_open(op->arena, session, op->step->query, op->plan->schema,
+                                   op->plan->name, error);
+    if (self->export == NULL)
+        return false;
+
+    TptExportSize size = tpt_export_size(self->export);
+    tpt_operator_expect(op, size.bytes, size.rows);
+    if (!tpt_database_add_sessions(&self->database,
+                                   tpt_database_sessions_for(&self->database, size.divisible_bytes),
+                                   join, self->export, error))
+        return false;
+    op->threads = (unsigned)self->database.sessions.count;
+    return true;
+}
+
+static bool send_batch(void *context, TptBatch *batch, GError **error)
+{
+    TptOperator *op = context;
+
+    ((Exporter *)op->state)->rows += batch->rows;
+    tpt_operator_advance(op, batch->rows);
+    return tpt_operator_send(op, batch, error);
+}
+
+static bool run_export(TptOperator *op, unsigned thread, GError **error)
+{
+    Exporter *self = op->state;
+
+    return tpt_export_read(self->export, self->database.sessions.items[thread], op->threads,
+                           send_batch, op, error);
+}
+
+static bool commit_export(TptOperator *op, GError **error)
+{
+    Exporter *self = op->state;
+
+    TPT_EACH (TptSession, session, self->database.sessions) {
+        if (!tpt_session_commit(session, error))
+            return false;
+    }
+    tpt_operator_say(op, "entering End Export Phase");
+    tpt_operator_say(op, "Total Rows Exported:  %" G_GUINT64_FORMAT, (uint64_t)self->rows);
+    tpt_operator_say(op, "Total Rows Discarded: 0");
+    return true;
+}
+
+static void close_export(TptOperator *op)
+{
+    tpt_database_close(&((Exporter *)op->state)->database);
+}
+
+const TptOperatorClass tpt_export_class = {
+    "Export", sizeof(Exporter), open_export, run_export, commit_export, close_export,
+};

@@ -1,0 +1,116 @@
+#include "tpt/runtime/log.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "tpt/base/error.h"
+
+#define ERASE_LINE "\r\033[K"
+
+struct TptLog {
+    pthread_mutex_t lock;
+    char *job_id;
+    char *path;
+    FILE *file;
+    bool terminal;
+    bool status_shown;
+};
+
+static bool next_number(const char *directory, guint64 *number, GError **error)
+{
+    g_autofree char *path = g_build_filename(directory, ".sequence", NULL);
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    char digits[32] = "";
+    bool counted =
+        file >= 0 && flock(file, LOCK_EX) == 0 && read(file, digits, sizeof digits - 1) >= 0;
+
+    *number = g_ascii_strtoull(digits, NULL, 10) + 1;
+    counted = counted && lseek(file, 0, SEEK_SET) == 0 &&
+              dprintf(file, "%" G_GUINT64_FORMAT "\n", *number) > 0;
+    if (!counted)
+        tpt_fail_errno(error, "cannot write in the log directory \"%s\"; -L names another",
+                       directory);
+    if (file >= 0)
+        close(file);
+    return counted;
+}
+
+TptLog *tpt_log_open(const char *directory, const char *job_name, GError **error)
+{
+    guint64 number = 0;
+
+    g_mkdir_with_parents(directory, 0700);
+    if (!next_number(directory, &number, error))
+        return NULL;
+
+    g_autoptr(TptLog) log = g_new0(TptLog, 1);
+    pthread_mutex_init(&log->lock, NULL);
+    log->terminal = isatty(STDOUT_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    log->job_id = g_strdup_printf("%s-%" G_GUINT64_FORMAT, job_name, number);
+    log->path = g_strdup_printf("%s/%s.out", directory, log->job_id);
+    log->file =
+        fdopen(open(log->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600), "a");
+    if (log->file != NULL)
+        return g_steal_pointer(&log);
+    tpt_fail(error, "cannot create the job log \"%s\"", log->path);
+    return NULL;
+}
+
+void tpt_log_close(TptLog *log)
+{
+    if (log->file != NULL)
+        fclose(log->file);
+    pthread_mutex_destroy(&log->lock);
+    g_free(log->job_id);
+    g_free(log->path);
+    g_free(log);
+}
+
+const char *tpt_log_job_id(const TptLog *log)
+{
+    return log->job_id;
+}
+
+const char *tpt_log_path(const TptLog *log)
+{
+    return log->path;
+}
+
+void tpt_log_line(TptLog *log, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *line = g_utf8_make_valid(raw, -1);
+    pthread_mutex_lock(&log->lock);
+    printf("%s%s\n", log->status_shown ? ERASE_LINE : "", line);
+    fflush(stdout);
+    log->status_shown = false;
+    fprintf(log->file, "%s\n", line);
+    fflush(log->file);
+    pthread_mutex_unlock(&log->lock);
+}
+
+void tpt_log_time(TptLog *log, const char *label, time_t time)
+{
+    char text[32];
+
+    tpt_log_line(log, "%s%.24s", label, ctime_r(&time, text));
+}
+
+void tpt_log_status(TptLog *log, const char *status)
+{
+    pthread_mutex_lock(&log->lock);
+    if (log->terminal && (status != NULL || log->status_shown)) {
+        printf(ERASE_LINE "%s", status != NULL ? status : "");
+        fflush(stdout);
+        log->status_shown = status != NULL;
+    }
+    pthread_mutex_unlock(&log->lock);
+}

@@ -1,0 +1,254 @@
+/*
+ * A thread that fails records its error and requests the job's cancellation, which wakes whatever
+ * waits on a socket or a pipe. The step's own thread wakes too, and cancels the queues. A stream
+ * therefore ends in the ordinary way only if all of its producers succeeded.
+ */
+#include "step.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "progress.h"
+#include "tpt/runtime/operator.h"
+
+enum { STREAM_CAPACITY = 4 * 1024 * 1024, STATUS_MILLISECONDS = 200 };
+
+struct TptStepRun {
+    const TptJob *job;
+    TptArena *arena;
+    TptList operators; /* The producer, if any, then the target. */
+    TptList queues;
+    TptQueue *stream;
+    uint64_t expected_bytes;
+    TptProgress progress;
+    atomic_bool warned;
+    int thread_ended; /* An eventfd that counts them. */
+    pthread_mutex_t lock;
+    GError *failure;
+    const TptOperator *culprit;
+};
+
+typedef struct {
+    TptOperator *op;
+    unsigned number;
+    pthread_t thread;
+} Worker;
+
+static const TptOperatorClass *class_of(const TptOperator *op)
+{
+    return op->job->classes[op->plan->type->kind];
+}
+
+/* Takes `error`. The first failure is the cause, and the rest are its consequences. */
+static bool record_failure(TptOperator *op, GError *error)
+{
+    TptStepRun *run = op->run;
+
+    pthread_mutex_lock(&run->lock);
+    if (run->failure == NULL) {
+        run->failure = g_steal_pointer(&error);
+        run->culprit = op;
+    }
+    pthread_mutex_unlock(&run->lock);
+    g_clear_error(&error);
+    tpt_cancel_request(run->job->cancel);
+    return false;
+}
+
+bool tpt_operator_send(TptOperator *op, TptBatch *batch, GError **error)
+{
+    if (op->step->projection != NULL)
+        tpt_batch_project(batch, op->step->projection, op->step->target->schema->count);
+    op->run->progress.rows += batch->rows;
+    return tpt_queue_push(op->run->stream, batch, tpt_batch_weight(batch), error);
+}
+
+bool tpt_operator_receive(TptOperator *op, TptBatch **batch, GError **error)
+{
+    return tpt_queue_pop(op->run->stream, (void **)batch, error);
+}
+
+TptQueue *tpt_operator_queue(TptOperator *op, size_t capacity, unsigned producers,
+                             GDestroyNotify free_item)
+{
+    TptQueue *queue = tpt_queue_new(capacity, producers, free_item);
+
+    tpt_list_add(op->arena, &op->run->queues, queue);
+    return queue;
+}
+
+void tpt_operator_expect(TptOperator *op, uint64_t bytes, uint64_t work)
+{
+    op->run->expected_bytes = bytes;
+    op->run->progress.total = work;
+}
+
+uint64_t tpt_operator_expected_bytes(const TptOperator *op)
+{
+    return op->run->expected_bytes;
+}
+
+void tpt_operator_advance(TptOperator *op, uint64_t work)
+{
+    op->run->progress.done += work;
+}
+
+void tpt_operator_say(const TptOperator *op, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    tpt_log_line(op->job->log, "%s: %s", op->plan->name, line);
+}
+
+void tpt_operator_warn(TptOperator *op)
+{
+    op->run->warned = true;
+}
+
+char *tpt_error_describe(const GError *error)
+{
+    char *line = error->domain == TPT_RDBMS_ERROR
+                     ? g_strdup_printf("TPT10508: RDBMS error %d: %s", error->code, error->message)
+                     : g_strdup_printf("error: %s", error->message);
+
+    return g_strdelimit(line, "\r\n", ' ');
+}
+
+static void *work(void *argument)
+{
+    Worker *worker = argument;
+    TptOperator *op = worker->op;
+    GError *error = NULL;
+
+    if (!class_of(op)->run(op, worker->number, &error))
+        record_failure(op, error);
+    else if (op->plan->type->role == TPT_PRODUCER)
+        tpt_queue_finish(op->run->stream);
+    eventfd_write(op->run->thread_ended, 1);
+    return NULL;
+}
+
+static TptList start_threads(TptStepRun *run)
+{
+    TptList workers = {0};
+
+    TPT_EACH (TptOperator, op, run->operators) {
+        for (unsigned number = 0; number < op->threads; number++) {
+            Worker *worker = TPT_BOX(run->arena, Worker, op, number);
+            int problem = pthread_create(&worker->thread, NULL, work, worker);
+            GError *error = NULL;
+
+            if (problem != 0) {
+                tpt_fail(&error, "cannot start a thread: %s", g_strerror(problem));
+                record_failure(op, error);
+                return workers;
+            }
+            tpt_list_add(run->arena, &workers, worker);
+        }
+    }
+    return workers;
+}
+
+static void supervise(TptStepRun *run, size_t running)
+{
+    while (running > 0) {
+        int events =
+            tpt_cancel_wait(run->job->cancel, run->thread_ended, POLLIN, STATUS_MILLISECONDS, NULL);
+        eventfd_t ended = 0;
+
+        if (events < 0) {
+            TPT_EACH (TptQueue, queue, run->queues)
+                tpt_queue_cancel(queue);
+            break;
+        }
+        if (events > 0 && eventfd_read(run->thread_ended, &ended) == 0) {
+            running -= ended;
+        } else if (run->stream != NULL) {
+            g_autofree char *status = tpt_progress_describe(&run->progress, g_get_monotonic_time());
+
+            tpt_log_status(run->job->log, status);
+        }
+    }
+    tpt_log_status(run->job->log, NULL);
+}
+
+static bool run_threads(TptStepRun *run)
+{
+    run->progress.started = g_get_monotonic_time();
+
+    TptList workers = start_threads(run);
+    supervise(run, workers.count);
+    TPT_EACH (Worker, worker, workers)
+        pthread_join(worker->thread, NULL);
+    return run->failure == NULL;
+}
+
+static bool open_operator(TptStepRun *run, const TptPlanStep *step, const TptPlanOperator *plan)
+{
+    TptOperator *op = TPT_BOX(run->arena, TptOperator, run->job, step, plan, run->arena,
+                              .threads = plan->instances, .run = run);
+    GError *error = NULL;
+
+    op->state = tpt_arena_alloc(run->arena, class_of(op)->state_size);
+    tpt_list_add(run->arena, &run->operators, op);
+    tpt_log_line(run->job->log,
+                 "Teradata Parallel Transporter %s Operator Version " TPT_CONSOLE_VERSION,
+                 class_of(op)->title);
+    if (!class_of(op)->open(op, &error))
+        return record_failure(op, error);
+    if (plan->type->role == TPT_PRODUCER)
+        run->stream =
+            tpt_operator_queue(op, STREAM_CAPACITY, op->threads, (GDestroyNotify)tpt_batch_free);
+    return true;
+}
+
+static void commit_operators(TptStepRun *run)
+{
+    TPT_EACH (TptOperator, op, run->operators) {
+        GError *error = NULL;
+
+        if (class_of(op)->commit != NULL && !class_of(op)->commit(op, &error)) {
+            record_failure(op, error);
+            return;
+        }
+    }
+}
+
+static TptExit report(const TptStepRun *run, char **summary)
+{
+    if (run->failure == NULL)
+        return run->warned ? TPT_EXIT_WARNING : TPT_EXIT_OK;
+
+    g_autofree char *cause = tpt_error_describe(run->failure);
+    TptExit status = tpt_error_exit(run->failure);
+
+    *summary = g_strdup_printf("%s: %s", run->culprit->plan->name, cause);
+    tpt_log_line(run->job->log, "%s", *summary);
+    tpt_operator_say(run->culprit, "TPT Exit code set to %d.", status);
+    return status;
+}
+
+TptExit tpt_step_run(const TptJob *job, const TptPlanStep *step, char **summary)
+{
+    g_autoptr(TptArena) arena = tpt_arena_new();
+    TptStepRun run = {job, arena, .expected_bytes = TPT_UNKNOWN_SIZE,
+                      .thread_ended = eventfd(0, EFD_CLOEXEC), .lock = PTHREAD_MUTEX_INITIALIZER};
+
+    if ((step->producer == NULL || open_operator(&run, step, step->producer)) &&
+        open_operator(&run, step, step->target) && run_threads(&run))
+        commit_operators(&run);
+
+    TptExit status = report(&run, summary);
+    TPT_EACH (TptOperator, op, run.operators)
+        class_of(op)->close(op);
+    TPT_EACH (TptQueue, queue, run.queues)
+        tpt_queue_free(queue);
+    g_clear_error(&run.failure);
+    close(run.thread_ended);
+    return status;
+}
