@@ -22,6 +22,7 @@ dependencies = [
   dependency('glib-2.0', version: '>=2.72', include_type: 'system'),
   dependency('libpq', version: '>=14', include_type: 'system'),
   dependency('libxxhash', version: '>=0.8', include_type: 'system'),
+  dependency('jansson', version: '>=2.11', include_type: 'system'),
   dependency('threads'),
   meson.get_compiler('c').find_library('m'),
 ]

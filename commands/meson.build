@@ -1,0 +1,3 @@
+foreach command : ['tbuild']
+  executable(command, command + '.c', dependencies: pgtpt, install: true)
+endforeach

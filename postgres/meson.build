@@ -5,6 +5,9 @@ add_project_arguments(
 )
 
 sources += files(
+  'catalog.c',
+  'errors.c',
+  'execute.c',
   'local.c',
   'servers.c',
   'session.c',

@@ -7,7 +7,8 @@
 /* Keeps what lasts between requests, such as the default database. */
 typedef struct TptExecutor TptExecutor;
 
-/* Hears of each statement that changed rows. `verb` is "Inserted", "Updated" or "Deleted". */
+/* Hears of each statement that changed rows. `verb` is "Inserted", "Updated", "Deleted" or
+ * "Merged". */
 typedef void TptActivityHandler(void *context, const char *verb, uint64_t rows);
 
 TptExecutor *tpt_executor_new(TptSession *session, TptActivityHandler *handler, void *context);
@@ -16,3 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TptExecutor, tpt_executor_free)
 
 /* Runs a list of TptSqlRequest as one transaction. After a failure the session is usable. */
 bool tpt_executor_run_group(TptExecutor *executor, TptList requests, GError **error);
+/* Whether a BT still waits for its ET. Closing the session then undoes the transaction. */
+bool tpt_executor_in_transaction(const TptExecutor *executor);
+
+/* Gets a query's headings, then each of its rows. A NULL value is NULL. */
+typedef void TptRowHandler(void *context, const char *const *values, size_t count, bool headings);
+void tpt_executor_show_rows(TptExecutor *executor, TptRowHandler *handler);

@@ -11,6 +11,7 @@ typedef enum {
     TPT_SQL_FOR_DDL,   /* The DDL operator: no rows returned, and no :fields. */
     TPT_SQL_FOR_QUERY, /* SelectStmt */
     TPT_SQL_FOR_LOAD,  /* One INSERT of a row of :fields. */
+    TPT_SQL_FOR_ANY,   /* tpt sql */
 } TptSqlUse;
 
 typedef struct {
@@ -24,3 +25,6 @@ typedef struct {
 /* NULL after an error, which goes to `diagnostics` at its place in the script. */
 const TptSqlRequest *tpt_sql_parse(TptArena *arena, const TptText *text, TptSqlOptions options,
                                    TptDiagnostics *diagnostics);
+
+/* The first statement at or after `start`, with its semicolon. Empty at the end of the source. */
+TptSpan tpt_sql_next_statement(const TptSource *source, uint32_t start);

@@ -1,0 +1,196 @@
+#include "sql/function/function.h"
+
+#include "sql/query/query.h"
+#include "tpt/base/strings.h"
+
+static const SqlFunction *look_up(const char *name)
+{
+    static const SqlFunction *const tables[] = {sql_text_functions,    sql_number_functions,
+                                                sql_moment_functions,  sql_aggregate_functions,
+                                                sql_pattern_functions, sql_mask_functions};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const SqlFunction *function = tables[i]; function->names != NULL; function++) {
+            if (tpt_choice_index(function->names, name) >= 0)
+                return function;
+        }
+    }
+    return NULL;
+}
+
+bool sql_is_function(const char *name)
+{
+    return look_up(name) != NULL;
+}
+
+const SqlFunction *sql_find_function(SqlTranslator *tr, const SqlNode *call)
+{
+    const SqlFunction *function = look_up(call->text);
+    const char *name = tpt_arena_take(tr->arena, g_ascii_strup(call->text, -1));
+    size_t count = sql_count(sql_child(call, 0));
+    bool has_window = sql_child(call, 2) != NULL;
+
+    if (function == NULL)
+        sql_refuse(tr, SQL_DIALECT_HINT, "the function %s is not supported", name);
+    if (function->kind > SQL_AGGREGATE && !has_window)
+        sql_refuse(tr, "Give it an OVER clause.", "%s without OVER is not supported", name);
+
+    size_t least = strcspn(function->signature, "|*");
+    size_t most = strlen(function->signature) - (strchr(function->signature, '|') != NULL);
+    if (count < least)
+        sql_reject(tr, 3706, "%s needs %zu argument%s", name, least, tpt_plural(least));
+    if (count > most && strchr(function->signature, '*') == NULL)
+        sql_refuse(tr, SQL_DIALECT_HINT, "%s with %zu argument%s is not supported", name, count,
+                   tpt_plural(count));
+    if (function->kind == SQL_SCALAR && (has_window || sql_child(call, 1) != NULL))
+        sql_reject(tr, 3706, "%s is not an aggregate function", name);
+    return function;
+}
+
+bool sql_has_call(const SqlNode *node, bool windowed)
+{
+    if (node == NULL || node->kind == SQL_SUBQUERY)
+        return false;
+    if (node->kind == SQL_CALL && (sql_child(node, 2) != NULL) == windowed) {
+        const SqlFunction *function = look_up(node->text);
+
+        if (function != NULL && function->kind != SQL_SCALAR)
+            return true;
+    }
+    for (size_t i = 0; i < sql_count(node); i++) {
+        if (sql_has_call(sql_child(node, i), windowed))
+            return true;
+    }
+    return false;
+}
+
+const char *sql_fill(SqlTranslator *tr, const char *template, const SqlCall *call)
+{
+    TptList pieces = {0};
+
+    for (const char *mark; (mark = strchr(template, '$')) != NULL; template = mark + 2) {
+        PUSH(pieces, tpt_arena_strndup(tr->arena, template, (size_t)(mark - template)));
+        PUSH(pieces, call->arguments[mark[1] - '1']->sql);
+    }
+    PUSH(pieces, template);
+    return sql_join(tr, pieces, "");
+}
+
+TptType sql_text_like(const SqlValue *source, uint32_t length)
+{
+    return (TptType){TPT_VARCHAR, length > TPT_MAX_LENGTH ? 0 : length,
+                     .case_rule = source->type.case_rule};
+}
+
+const SqlValue *sql_by_template(SqlTranslator *tr, const SqlCall *call)
+{
+    TptType type = {call->function->result, .ansi_date = tr->ansi_dates};
+
+    if (type.kind == TPT_VARCHAR)
+        type = call->count > 0 ? sql_text_like(call->arguments[0], 0) : sql_varchar(tr, 128);
+    return sql_value(tr, &type, sql_fill(tr, call->function->sql, call));
+}
+
+const char *sql_constant_argument(SqlTranslator *tr, const SqlCall *call, size_t index,
+                                  const char *otherwise)
+{
+    const char *text =
+        index < call->count ? sql_constant_text(tr, call->arguments[index]) : otherwise;
+
+    if (text == NULL)
+        sql_refuse(tr, "Write it as a string.", "argument %zu of %s must be a constant", index + 1,
+                   call->node->text);
+    return text;
+}
+
+static const SqlValue *coerce(SqlTranslator *tr, const SqlValue *value, char letter)
+{
+    switch (letter) {
+    case 't':
+        return sql_as_text(tr, value);
+    case 'n':
+        return sql_as_number(tr, value);
+    case 'i':
+        return sql_as_integer(tr, value);
+    case 'f':
+        return sql_convert(tr, value, SQL_FLOAT, TPT_CAST);
+    case 'd':
+        return sql_as_moment(tr, value);
+    default:
+        return value;
+    }
+}
+
+static const SqlValue *translate(SqlTranslator *tr, SqlCall *call)
+{
+    const char *letters = call->function->signature;
+    TptList arguments = {0};
+
+    SQL_EACH(argument, sql_child(call->node, 0))
+    {
+        bool counts_rows =
+            argument->kind == SQL_ALL_COLUMNS && strcmp(call->node->text, "count") == 0;
+
+        letters += *letters == '|';
+        letters -= *letters == '*';
+        PUSH(arguments, counts_rows ? sql_value(tr, SQL_INTEGER, "*")
+                                    : coerce(tr, sql_expression(tr, argument), *letters));
+        letters++;
+    }
+    call->arguments = (const SqlValue *const *)arguments.items;
+    call->count = arguments.count;
+    return call->function->translate(tr, call);
+}
+
+static const char *frame_edge(SqlTranslator *tr, const SqlNode *edge)
+{
+    return sql_count(edge) == 0 ? edge->text : SQL("%s %s", sql_child(edge, 0)->text, edge->text);
+}
+
+static const char *window_sql(SqlTranslator *tr, const SqlNode *window, SqlFunctionKind kind)
+{
+    TptList partitions = sql_keys(tr, sql_expressions(tr, sql_child(window, 0)));
+    const SqlNode *frame = sql_child(window, 2);
+    TptList keys = {0};
+    TptList parts = {0};
+
+    SQL_EACH(key, sql_child(sql_child(window, 1), 0))
+    PUSH(keys, sql_sort_key(tr, key, sql_expression(tr, sql_child(key, 0))));
+    if (partitions.count > 0)
+        PUSH(parts, SQL("PARTITION BY %s", sql_commas(tr, partitions)));
+    if (keys.count > 0)
+        PUSH(parts, SQL("ORDER BY %s", sql_commas(tr, keys)));
+    if (frame != NULL)
+        PUSH(parts, SQL("ROWS BETWEEN %s AND %s", frame_edge(tr, sql_child(frame, 0)),
+                        frame_edge(tr, sql_child(frame, 1))));
+    else if (kind != SQL_RANKING && keys.count > 0)
+        PUSH(parts, SQL("ROWS BETWEEN UNBOUNDED PRECEDING AND %s",
+                        kind == SQL_FRAMED ? "CURRENT ROW" : "UNBOUNDED FOLLOWING"));
+    return SQL(" OVER (%s)", sql_join(tr, parts, " "));
+}
+
+const SqlValue *sql_call(SqlTranslator *tr, const SqlNode *node)
+{
+    SqlCall call = {sql_find_function(tr, node), node, .over = ""};
+    const SqlNode *window = sql_child(node, 2);
+    SqlScope *scope = tr->scope;
+
+    if (call.function->kind == SQL_SCALAR)
+        return translate(tr, &call);
+    if (scope == NULL || (window != NULL ? scope->windows : scope->groups) == NULL)
+        sql_reject(tr, window != NULL ? 5479 : 3569, "%s function cannot be used here",
+                   window ? "a window" : "an aggregate");
+
+    /* Its arguments come from below its own layer. */
+    SqlLayer *groups = scope->groups;
+    SqlLayer *windows = g_steal_pointer(&scope->windows);
+    if (window != NULL)
+        call.over = window_sql(tr, window, call.function->kind);
+    else
+        scope->groups = NULL;
+
+    const SqlValue *value = translate(tr, &call);
+    scope->groups = groups;
+    scope->windows = windows;
+    return sql_lift(tr, windows, window != NULL ? value : sql_lift(tr, groups, value));
+}

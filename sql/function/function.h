@@ -1,0 +1,64 @@
+/* Teradata's functions. Each file of this folder has a table of them. */
+#pragma once
+
+#include "sql/value/value.h"
+
+typedef struct SqlFunction SqlFunction;
+
+typedef struct {
+    const SqlFunction *function;
+    const SqlNode *node;
+    const SqlValue *const *arguments;
+    size_t count;
+    const char *over; /* " OVER (...)", or "". */
+} SqlCall;
+
+typedef enum {
+    SQL_SCALAR,
+    SQL_AGGREGATE,
+    SQL_FRAMED, /* Needs OVER, and reads a frame of rows. */
+    SQL_RANKING,
+} SqlFunctionKind;
+
+struct SqlFunction {
+    const char *names; /* Separated by `|`. */
+    /*
+     * A letter for each argument, which is converted to (t)ext, a (n)umber, an (i)nteger, a
+     * (f)loat, a (d)ate or time, or taken (a)s it is. Those after `|` are optional; `*` repeats.
+     */
+    const char *signature;
+    const SqlValue *(*translate)(SqlTranslator *tr, const SqlCall *call);
+    const char *sql;    /* A name or template, as `translate` needs. */
+    TptTypeKind result; /* For sql_by_template(). */
+    SqlFunctionKind kind;
+};
+
+/* Each ends with an empty entry. */
+extern const SqlFunction sql_text_functions[];
+extern const SqlFunction sql_pattern_functions[];
+extern const SqlFunction sql_number_functions[];
+extern const SqlFunction sql_moment_functions[];
+extern const SqlFunction sql_mask_functions[];
+extern const SqlFunction sql_aggregate_functions[];
+
+/* Also checks the number of arguments. */
+const SqlFunction *sql_find_function(SqlTranslator *tr, const SqlNode *call);
+const SqlValue *sql_call(SqlTranslator *tr, const SqlNode *node);
+/* Whether the query's own clauses call a window function, or else an aggregate. */
+bool sql_has_call(const SqlNode *node, bool windowed);
+/* Fills $1, $2... in the function's `sql` with its arguments. */
+const char *sql_fill(SqlTranslator *tr, const char *template, const SqlCall *call);
+const SqlValue *sql_by_template(SqlTranslator *tr, const SqlCall *call);
+/* An argument that decides how the call is translated. `otherwise` if it is absent. */
+const char *sql_constant_argument(SqlTranslator *tr, const SqlCall *call, size_t index,
+                                  const char *otherwise);
+const SqlValue *sql_concatenate(SqlTranslator *tr, const SqlValue *left, const SqlValue *right);
+const SqlValue *sql_coalesce(SqlTranslator *tr, TptList values);
+const SqlValue *sql_round_function(SqlTranslator *tr, const SqlCall *call);
+/* VARCHAR, compared as `source` is. */
+TptType sql_text_like(const SqlValue *source, uint32_t length);
+
+static inline TptList sql_arguments(const SqlCall *call)
+{
+    return (TptList){(void **)call->arguments, call->count};
+}

@@ -1,0 +1,128 @@
+/* TO_CHAR, TO_DATE, TO_TIMESTAMP and TO_NUMBER, whose masks are Oracle's and not FORMAT's. */
+#include "sql/function/function.h"
+
+#define ADVICE "Use CAST with a FORMAT instead."
+
+/* Longer spellings come before their prefixes. */
+static const struct {
+    const char *mask;
+    const char *format; /* What reads it, or NULL if only TO_CHAR can use it. */
+} elements[] = {
+    {"YYYY", "Y4"},  {"YY"},
+    {"MONTH", "M4"}, {"MON", "M3"},
+    {"MM", "MM"},    {"MI", "MI"},
+    {"DDD", "D3"},   {"DD", "DD"},
+    {"DAY", "E4"},   {"DY", "E3"},
+    {"D"},           {"HH24", "HH"},
+    {"HH12", "HH"},  {"HH", "HH"},
+    {"SSSSS"},       {"SS", "SS"},
+    {"FF1", "S(6)"}, {"FF2", "S(6)"},
+    {"FF3", "S(6)"}, {"FF4", "S(6)"},
+    {"FF5", "S(6)"}, {"FF6", "S(6)"},
+    {"FF", "S(6)"},  {"AM", "T"},
+    {"PM", "T"},     {"TZH:TZM", "Z"},
+    {"IYYY"},        {"IW"},
+    {"WW"},          {"Q"},
+    {"J"},
+};
+
+static size_t element_at(SqlTranslator *tr, const char *at, const char *mask, bool reading)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(elements); i++) {
+        if (g_ascii_strncasecmp(at, elements[i].mask, strlen(elements[i].mask)) == 0 &&
+            (elements[i].format || !reading))
+            return i;
+    }
+    sql_refuse(tr, ADVICE, "the mask '%s' is not supported, from '%s' on", mask, at);
+}
+
+/* As a FORMAT phrase for reading, or as PostgreSQL's mask for writing. */
+static const char *convert_mask(SqlTranslator *tr, const char *mask, bool reading)
+{
+    TptList pieces = {0};
+
+    for (const char *at = mask; *at != '\0';) {
+        size_t length = strspn(at, " -/,.;:");
+
+        if (*at == '"' && !reading && strchr(at + 1, '"') != NULL)
+            length = strcspn(at + 1, "\"") + 2;
+        if (length > 0) {
+            PUSH(pieces, SQL("%.*s", (int)length, at));
+        } else {
+            size_t index = element_at(tr, at, mask, reading);
+
+            length = strlen(elements[index].mask);
+            PUSH(pieces, reading ? elements[index].format
+                                 : SQL("%.*s%s", (int)length, at,
+                                       strcmp(elements[index].mask, "FF") == 0 ? "6" : ""));
+        }
+        at += length;
+    }
+    return sql_join(tr, pieces, "");
+}
+
+static const SqlValue *to_moment(SqlTranslator *tr, const SqlCall *call)
+{
+    TptType type = {call->function->result, .ansi_date = tr->ansi_dates};
+    TptType read = {TPT_TIMESTAMP, .scale = TPT_MAX_FRACTION};
+
+    type.scale = type.kind == TPT_TIMESTAMP ? TPT_MAX_FRACTION : 0;
+    if (call->count > 1)
+        read.format = convert_mask(tr, sql_constant_argument(tr, call, 1, NULL), true);
+    if (read.format == NULL || (type.kind == TPT_DATE && strpbrk(read.format, "HIS") == NULL)) {
+        read.kind = type.kind;
+        read.scale = type.scale;
+    }
+    return sql_convert(tr, sql_convert(tr, call->arguments[0], &read, TPT_CAST), &type, TPT_CAST);
+}
+
+static const char *number_mask(SqlTranslator *tr, const SqlCall *call)
+{
+    const char *mask = sql_constant_argument(tr, call, 1, NULL);
+    const char *digits = mask + (g_ascii_strncasecmp(mask, "FM", 2) == 0 ? 2 : 0);
+
+    if (digits[strspn(digits, "09.,")] != '\0')
+        sql_refuse(tr, ADVICE, "the number mask '%s' is not supported", mask);
+    return call->arguments[1]->sql;
+}
+
+static const SqlValue *to_char(SqlTranslator *tr, const SqlCall *call)
+{
+    const SqlValue *value = call->arguments[0];
+    TptType text = sql_varchar(tr, 0);
+
+    if (tpt_type_family(&value->type) == TPT_FAMILY_MOMENT && call->count > 1)
+        return sql_value(
+            tr, &text,
+            SQL("to_char(%s%s%s, %s)", value->type.kind == TPT_TIME ? "DATE '2000-01-01' + " : "",
+                value->sql, value->type.kind == TPT_DATE ? "::timestamp" : "",
+                sql_string(tr, convert_mask(tr, sql_constant_argument(tr, call, 1, NULL), false))));
+    if (call->count > 1)
+        return sql_value(tr, &text,
+                         SQL("to_char(%s, %s)", sql_numeric(tr, sql_as_number(tr, value)),
+                             number_mask(tr, call)));
+    if (tpt_type_is_number(&value->type))
+        value = sql_convert(tr, value, SQL_NUMBER_TYPE, TPT_CAST);
+    return sql_convert(tr, value, &text, TPT_CAST);
+}
+
+/* NULL for text that is not a number. */
+static const SqlValue *to_number(SqlTranslator *tr, const SqlCall *call)
+{
+    const char *text = call->arguments[0]->sql;
+
+    if (call->count > 1 && strchr(number_mask(tr, call), ',') != NULL)
+        text = SQL("replace(%s, ',', '')", text);
+    return sql_value(tr, SQL_NUMBER_TYPE,
+                     SQL("substring(%s FROM '^ "
+                         "*([-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[Ee][-+]?[0-9]+)?) *$')::numeric",
+                         text));
+}
+
+const SqlFunction sql_mask_functions[] = {
+    {"to_char", "a|t", to_char},
+    {"to_date", "t|t", to_moment, NULL, TPT_DATE},
+    {"to_timestamp", "t|t", to_moment, NULL, TPT_TIMESTAMP},
+    {"to_number", "t|t", to_number},
+    {NULL},
+};

@@ -1,0 +1,108 @@
+/* Regular expressions. Teradata's are Perl's, so we take only what PostgreSQL reads the same way.
+ */
+#include "sql/function/function.h"
+
+#define ADVICE "Rewrite the pattern, or set SqlDialect = 'PostgreSQL'."
+
+static void check_pattern(SqlTranslator *tr, const char *pattern, bool whole_text)
+{
+    for (const char *at = pattern; *at != '\0'; at++) {
+        bool escape = *at == '\\' && at[1] != '\0';
+
+        if (escape && g_ascii_isalpha(at[1]) && strchr("dDsSwWtnrf", at[1]) == NULL)
+            sql_refuse(tr, ADVICE, "\\%c in a regular expression is not supported", at[1]);
+        if (!escape && strchr("*+?}", *at) != NULL &&
+            (at[1] == '+' || (at[1] == '?' && !whole_text)) && (at == pattern || at[-1] != '['))
+            sql_refuse(tr, ADVICE, "lazy and possessive quantifiers are not supported");
+        at += escape;
+    }
+}
+
+/* Perl takes the first alternative that matches, and PostgreSQL the longest. */
+static void check_alternatives(SqlTranslator *tr, const char *pattern)
+{
+    const char *earlier = pattern + strspn(pattern, "(");
+
+    for (const char *bar = strchr(pattern, '|'); bar != NULL; bar = strchr(bar + 1, '|')) {
+        size_t length = strcspn(earlier, "|");
+
+        if (bar[-(bar > pattern)] != '\\' && strncmp(earlier, bar + 1, length) == 0)
+            sql_refuse(tr, "Put the longer alternative first.",
+                       "an alternative that is the start of a later one is not supported");
+        earlier = bar + 1;
+    }
+}
+
+static const char *pattern_of(SqlTranslator *tr, const SqlCall *call)
+{
+    const char *pattern = sql_constant_argument(tr, call, 1, NULL);
+
+    check_pattern(tr, pattern, false);
+    check_alternatives(tr, pattern);
+    return call->arguments[1]->sql;
+}
+
+static const char *flags_of(SqlTranslator *tr, const SqlCall *call, size_t index)
+{
+    const char *flags = sql_constant_argument(tr, call, index, "");
+    bool dot_takes_lines = strchr(flags, 'n') != NULL;
+
+    if (flags[strspn(flags, "icnmx")] != '\0')
+        sql_refuse(tr, ADVICE, "the match options '%s' are not supported", flags);
+    /* PostgreSQL's own letters for this also keep [^x] from matching a line break. */
+    return SQL("'%s%s%s'", strchr(flags, 'i') && !strchr(flags, 'c') ? "i" : "",
+               strchr(flags, 'x') ? "x" : "",
+               strchr(flags, 'm') ? (dot_takes_lines ? "w" : "n") : (dot_takes_lines ? "s" : "p"));
+}
+
+static const char *argument_or(const SqlCall *call, size_t index, const char *otherwise)
+{
+    return index < call->count ? call->arguments[index]->sql : otherwise;
+}
+
+static const SqlValue *replace(SqlTranslator *tr, const SqlCall *call)
+{
+    TptType type = sql_text_like(call->arguments[0], 0);
+
+    return sql_value(tr, &type,
+                     SQL("regexp_replace(%s, %s, coalesce(%s, ''), %s, %s, %s)",
+                         call->arguments[0]->sql, pattern_of(tr, call), argument_or(call, 2, "''"),
+                         argument_or(call, 3, "1"), argument_or(call, 4, "0"),
+                         flags_of(tr, call, 5)));
+}
+
+static const SqlValue *substring(SqlTranslator *tr, const SqlCall *call)
+{
+    TptType type = sql_text_like(call->arguments[0], call->arguments[0]->type.length);
+
+    return sql_value(tr, &type,
+                     SQL("regexp_substr(%s, %s, %s, %s, %s)", call->arguments[0]->sql,
+                         pattern_of(tr, call), argument_or(call, 2, "1"), argument_or(call, 3, "1"),
+                         flags_of(tr, call, 4)));
+}
+
+static const SqlValue *position(SqlTranslator *tr, const SqlCall *call)
+{
+    return sql_value(tr, SQL_INTEGER,
+                     SQL("regexp_instr(%s, %s, %s, %s, %s, %s)", call->arguments[0]->sql,
+                         pattern_of(tr, call), argument_or(call, 2, "1"), argument_or(call, 3, "1"),
+                         argument_or(call, 4, "0"), flags_of(tr, call, 5)));
+}
+
+static const SqlValue *similar(SqlTranslator *tr, const SqlCall *call)
+{
+    const char *pattern = sql_constant_argument(tr, call, 1, NULL);
+
+    check_pattern(tr, pattern, true);
+    return sql_value(tr, SQL_INTEGER,
+                     SQL("regexp_like(%s, %s, %s)::integer", call->arguments[0]->sql,
+                         sql_string(tr, SQL("\\A(?:%s)\\Z", pattern)), flags_of(tr, call, 2)));
+}
+
+const SqlFunction sql_pattern_functions[] = {
+    {"regexp_replace", "tt|tiit", replace},
+    {"regexp_substr", "tt|iit", substring},
+    {"regexp_instr", "tt|iiit", position},
+    {"regexp_similar", "tt|t", similar},
+    {NULL},
+};

@@ -1,0 +1,277 @@
+/* Functions on text. Those that loads commonly use also run in the client. */
+#include "sql/function/function.h"
+
+#include "sql/query/query.h"
+#include "tpt/base/strings.h"
+#include "tpt/types/text.h"
+
+static TptOutcome apply_concatenation(G_GNUC_UNUSED const TptSqlScalar *scalar,
+                                      const TptValue *operands, TptValue *out, TptArena *scratch)
+{
+    char *bytes = tpt_arena_bytes(scratch, (size_t)operands[0].length + operands[1].length);
+
+    memcpy(mempcpy(bytes, operands[0].bytes, operands[0].length), operands[1].bytes,
+           operands[1].length);
+    *out = operands[0];
+    out->bytes = bytes;
+    out->length += operands[1].length;
+    return TPT_OK;
+}
+
+const SqlValue *sql_concatenate(SqlTranslator *tr, const SqlValue *left, const SqlValue *right)
+{
+    bool bytes = tpt_type_family(&left->type) == TPT_FAMILY_BYTES &&
+                 tpt_type_family(&right->type) == TPT_FAMILY_BYTES;
+
+    left = bytes ? left : sql_as_text(tr, left);
+    right = bytes ? right : sql_as_text(tr, right);
+
+    TptType type = sql_text_like(left, left->type.length == 0 || right->type.length == 0
+                                           ? 0
+                                           : left->type.length + right->type.length);
+    type.kind = bytes ? TPT_VARBYTE : TPT_VARCHAR;
+    type.case_rule = sql_case_rule(left, right);
+    type.length_in_bytes = left->type.length_in_bytes || right->type.length_in_bytes;
+    return sql_result(tr, &type, SQL("(%s || %s)", left->sql, right->sql),
+                      (TptSqlScalar){.apply = apply_concatenation}, SQL_VALUES(left, right));
+}
+
+static const SqlValue *concat(SqlTranslator *tr, const SqlCall *call)
+{
+    const SqlValue *whole = call->arguments[0];
+
+    for (size_t i = 1; i < call->count; i++)
+        whole = sql_concatenate(tr, whole, call->arguments[i]);
+    return whole;
+}
+
+/* A part of the first argument, or that argument changed in place. */
+static const SqlValue *derived_text(SqlTranslator *tr, const SqlCall *call, uint32_t length,
+                                    TptSqlScalar client)
+{
+    TptType type = sql_text_like(call->arguments[0], length);
+
+    type.length_in_bytes = call->arguments[0]->type.length_in_bytes;
+    return sql_result(
+        tr, &type,
+        SQL("%s(%s)", call->function->sql, sql_commas(tr, sql_texts(tr, sql_arguments(call)))),
+        client, sql_arguments(call));
+}
+
+static TptOutcome apply_trim(const TptSqlScalar *scalar, const TptValue *operands, TptValue *out,
+                             G_GNUC_UNUSED TptArena *scratch)
+{
+    char padding = (char)(scalar->operands.count > 1 ? *operands[1].bytes : ' ');
+
+    *out = tpt_text_trim(operands, padding, scalar->option != 'r', scalar->option != 'l');
+    return TPT_OK;
+}
+
+static const SqlValue *trim(SqlTranslator *tr, const SqlCall *call)
+{
+    const char *padding = call->count > 1 ? sql_constant_text(tr, call->arguments[1]) : " ";
+
+    return derived_text(
+        tr, call, call->arguments[0]->type.length,
+        (TptSqlScalar){.apply = padding != NULL && strlen(padding) == 1 ? apply_trim : NULL,
+                       .option = *call->function->sql});
+}
+
+static TptOutcome apply_case(const TptSqlScalar *scalar, const TptValue *operands, TptValue *out,
+                             TptArena *scratch)
+{
+    *out = operands->length == 0 ? *operands
+                                 : tpt_text_change_case(operands, scalar->option == 'u', scratch);
+    return TPT_OK;
+}
+
+static const SqlValue *change_case(SqlTranslator *tr, const SqlCall *call)
+{
+    SqlValue *value = sql_copy(
+        tr, derived_text(tr, call, call->arguments[0]->type.length,
+                         (TptSqlScalar){.apply = apply_case, .option = *call->function->sql}));
+
+    value->type.kind = call->arguments[0]->type.kind;
+    return value;
+}
+
+/* Steps over characters without trusting the text to be valid. */
+static const char *skip_characters(const char *at, const char *end, int64_t count)
+{
+    for (; count > 0 && at < end; count--) {
+        do
+            at++;
+        while (at < end && (*at & 0xC0) == 0x80);
+    }
+    return at;
+}
+
+static TptOutcome apply_substring(const TptSqlScalar *scalar, const TptValue *operands,
+                                  TptValue *out, G_GNUC_UNUSED TptArena *scratch)
+{
+    const char *end = operands[0].bytes + operands[0].length;
+    int64_t skipped = operands[1].integer - 1;
+    const char *start = skip_characters(operands[0].bytes, end, skipped);
+
+    if (scalar->operands.count > 2) {
+        *out = operands[2];
+        if (operands[2].integer < 0)
+            return TPT_BAD_VALUE;
+        end = skip_characters(start, end, operands[2].integer + MIN(skipped, 0));
+    }
+    *out = tpt_text_value(start, (size_t)(end - start));
+    return TPT_OK;
+}
+
+static const SqlValue *substring(SqlTranslator *tr, const SqlCall *call)
+{
+    const SqlValue *arguments[3] = {call->arguments[0], call->arguments[1],
+                                    call->count > 2 ? call->arguments[2] : NULL};
+    SqlCall on_text = {call->function, call->node, arguments, call->count};
+
+    if (tpt_type_family(&arguments[0]->type) == TPT_FAMILY_BYTES)
+        return sql_value(tr, SQL_TYPE_OF(TPT_VARBYTE, arguments[0]->type.length),
+                         derived_text(tr, call, 0, SQL_SERVER_ONLY)->sql);
+    arguments[0] = sql_as_text(tr, arguments[0]);
+
+    uint32_t length = arguments[0]->type.length;
+    if (call->count > 2 && arguments[2]->is_constant && arguments[2]->scalar->constant.integer > 0)
+        length = (uint32_t)MIN(arguments[2]->scalar->constant.integer, length ?: INT32_MAX);
+    return derived_text(tr, &on_text, length, (TptSqlScalar){.apply = apply_substring});
+}
+
+static TptOutcome apply_length(const TptSqlScalar *scalar, const TptValue *operands, TptValue *out,
+                               G_GNUC_UNUSED TptArena *scratch)
+{
+    size_t size = scalar->option ? tpt_length_without_padding(operands->bytes, operands->length)
+                                 : operands->length;
+    int64_t count = 0;
+
+    for (size_t i = 0; i < size; i++)
+        count += (operands->bytes[i] & 0xC0) != 0x80;
+    *out = tpt_integer_value(count);
+    return TPT_OK;
+}
+
+static const SqlValue *length(SqlTranslator *tr, const SqlCall *call)
+{
+    return sql_result(
+        tr, SQL_INTEGER, sql_fill(tr, call->function->sql, call),
+        (TptSqlScalar){.apply = apply_length, .option = strcmp(call->node->text, "length") == 0},
+        sql_arguments(call));
+}
+
+static const SqlValue *position(SqlTranslator *tr, const SqlCall *call)
+{
+    bool blind = sql_case_rule(call->arguments[0], call->arguments[1]) == TPT_CASE_BLIND;
+
+    return sql_value(tr, SQL_INTEGER,
+                     sql_fill(tr, blind ? "strpos(upper($1), upper($2))" : "strpos($1, $2)", call));
+}
+
+static TptOutcome apply_replacement(G_GNUC_UNUSED const TptSqlScalar *scalar,
+                                    const TptValue *operands, TptValue *out, TptArena *scratch)
+{
+    const TptValue *old = &operands[1];
+    const char *at = operands[0].bytes;
+    const char *end = at + operands[0].length;
+    size_t most = old->length == 0 ? 0 : operands[0].length / old->length;
+    char *text = tpt_arena_bytes(scratch, operands[0].length + most * operands[2].length);
+    char *next = text;
+
+    for (const char *found;
+         most > 0 && (found = memmem(at, (size_t)(end - at), old->bytes, old->length));
+         at = found + old->length)
+        next =
+            mempcpy(mempcpy(next, at, (size_t)(found - at)), operands[2].bytes, operands[2].length);
+    next = mempcpy(next, at, (size_t)(end - at));
+    *out = tpt_text_value(text, (size_t)(next - text));
+    return TPT_OK;
+}
+
+/* OREPLACE and OTRANSLATE, to which a NULL is an empty string. */
+static const SqlValue *replace(SqlTranslator *tr, const SqlCall *call)
+{
+    const SqlValue *empty = sql_text(tr, "");
+    const SqlValue *arguments[3] = {call->arguments[0], empty, empty};
+
+    for (size_t i = 1; i < call->count; i++)
+        arguments[i] = sql_coalesce(tr, SQL_VALUES(call->arguments[i], empty));
+    return derived_text(
+        tr, &(SqlCall){call->function, call->node, arguments, 3}, 0,
+        (TptSqlScalar){.apply = *call->function->sql == 'r' && arguments[2]->is_constant
+                                    ? apply_replacement
+                                    : NULL});
+}
+
+static const SqlValue *server_text(SqlTranslator *tr, const SqlCall *call)
+{
+    return derived_text(tr, call, 0, SQL_SERVER_ONLY);
+}
+
+static const SqlValue *token(SqlTranslator *tr, const SqlCall *call)
+{
+    const char *delimiters = call->count > 1 ? call->arguments[1]->sql : "' '";
+    TptType type = sql_text_like(call->arguments[0], call->arguments[0]->type.length);
+
+    return sql_value(tr, &type,
+                     SQL("(array_remove(string_to_array(translate(%1$s, %2$s, repeat(left(%2$s, 1),"
+                         " length(%2$s))), left(%2$s, 1)), ''))[%3$s]",
+                         call->arguments[0]->sql, delimiters,
+                         call->count > 2 ? call->arguments[2]->sql : "1"));
+}
+
+static const SqlValue *translate_character_set(SqlTranslator *tr, const SqlCall *call)
+{
+    const char *mapping = sql_constant_argument(tr, call, 1, NULL);
+    int index = tpt_choice_index("latin_to_unicode|unicode_to_latin", mapping);
+    TptType type = call->arguments[0]->type;
+
+    if (index < 0)
+        sql_refuse(tr, "Text is held as Unicode; leave the call out.",
+                   "TRANSLATE USING %s is not supported", mapping);
+    type.latin = index == 1;
+    if (type.latin && call->count > 2)
+        return sql_value(tr, &type,
+                         sql_fill(tr,
+                                  "regexp_replace($1, E'[^\\\\u0001-\\\\u00FF" TPT_LATIN_EXTRAS
+                                  "]', chr(26), 'g')",
+                                  call));
+    return sql_convert(tr, call->arguments[0], &type, TPT_CAST);
+}
+
+static const SqlValue *session_name(SqlTranslator *tr, const SqlCall *call)
+{
+    return call->function->sql != NULL ? sql_by_template(tr, call)
+                                       : sql_text(tr, sql_find_schema(tr, NULL));
+}
+
+const SqlFunction sql_text_functions[] = {
+    {"trim", "t|t", trim, "btrim"},
+    {"ltrim", "t|t", trim, "ltrim"},
+    {"rtrim", "t|t", trim, "rtrim"},
+    {"upper", "t", change_case, "upper"},
+    {"lower", "t", change_case, "lower"},
+    {"substr", "ai|i", substring, "substr"},
+    {"concat", "aa*", concat},
+    {"char_length|character_length|characters|character|chars|char", "t", length, "length($1)"},
+    {"length", "t", length, "length(rtrim($1))"},
+    {"bytes|byte", "a", sql_by_template, "octet_length($1)", TPT_INTEGER},
+    {"index", "tt", position},
+    {"instr", "tt", sql_by_template, "strpos($1, $2)", TPT_INTEGER},
+    {"oreplace", "tt|t", replace, "replace"},
+    {"otranslate", "ttt", replace, "translate"},
+    {"lpad", "ti|t", server_text, "lpad"},
+    {"rpad", "ti|t", server_text, "rpad"},
+    {"left", "ti", sql_by_template, "substr($1, 1, $2)", TPT_VARCHAR},
+    {"right", "ti", sql_by_template, "reverse(substr(reverse($1), 1, $2))", TPT_VARCHAR},
+    {"reverse", "t", server_text, "reverse"},
+    {"initcap", "t", server_text, "initcap"},
+    {"chr", "i", sql_by_template, "chr($1 % 256)", TPT_VARCHAR},
+    {"ascii", "t", sql_by_template, "ascii(nullif($1, ''))", TPT_INTEGER},
+    {"strtok", "t|ti", token},
+    {"translate", "tt|t", translate_character_set},
+    {"user|current_user", "", session_name, "(current_user::text COLLATE \"default\")"},
+    {"database", "", session_name},
+    {NULL},
+};

@@ -1,0 +1,114 @@
+#include "tpt/sql/query.h"
+
+#include "sql/query/query.h"
+
+/* What a TptSqlQuery is the start of. */
+typedef struct {
+    TptSqlQuery shown;
+    const SqlQuery *query;
+} Export;
+
+typedef struct {
+    const TptSqlRequest *request;
+    TptList *queries;
+} Work;
+
+static const SqlValue *exported(SqlTranslator *tr, const SqlValue *column)
+{
+    if (tpt_type_family(&column->type) == TPT_FAMILY_OTHER) {
+        TptType text = sql_varchar(tr, 0);
+
+        column = sql_convert(tr, column, &text, TPT_TERADATA_CAST);
+    } else if (column->column != NULL || column->is_bpchar) {
+        return column;
+    }
+    return sql_value(tr, &column->type,
+                     SQL("%s::%s", column->sql, tpt_sql_server_type(&column->type)));
+}
+
+static void plan_each(SqlTranslator *tr, void *data)
+{
+    const Work *work = data;
+
+    SQL_EACH(statement, work->request->statements)
+    {
+        tr->queries = 0;
+        tr->session_bound = false;
+
+        const SqlQuery *query = sql_query(tr, sql_unlocked(statement), exported);
+        TptField *fields = TPT_NEW_ARRAY(tr->arena, TptField, query->columns.count);
+        bool splittable = query->only_table != NULL && query->only_table->has_blocks &&
+                          tr->queries == 1 && !tr->session_bound && !tr->uses_temporary;
+
+        if (tr->plan->steps.count > 0)
+            sql_refuse(tr, "Use an ordinary table.",
+                       "an export cannot read a global temporary table");
+        for (size_t i = 0; i < query->columns.count; i++) {
+            const SqlValue *column = query->columns.items[i];
+
+            fields[i] = (TptField){column->name ?: SQL("column%zu", i + 1), column->type};
+        }
+        PUSH(*work->queries, TPT_BOX(tr->arena, Export,
+                                     {query->sql, fields, query->columns.count,
+                                      splittable ? query->only_table : NULL},
+                                     query));
+    }
+}
+
+/* The server describes a query that was written for it; no row is read. */
+static bool plan_native(TptArena *arena, const TptSqlRequest *request, TptSqlCatalog *catalog,
+                        TptList *queries, GError **error)
+{
+    char *sql = g_strchomp(tpt_arena_strdup(arena, request->text->chars));
+
+    if (g_str_has_suffix(sql, ";"))
+        sql[strlen(sql) - 1] = '\0';
+
+    const TptSqlTable *shape = catalog->describe(catalog, arena, sql, error);
+    if (shape == NULL)
+        return false;
+
+    TptField *fields = TPT_NEW_ARRAY(arena, TptField, shape->column_count + 1);
+    TptList names = {0};
+    TptList outputs = {0};
+    for (size_t i = 0; i < shape->column_count; i++) {
+        bool as_text = shape->columns[i].type.kind == TPT_OTHER;
+
+        fields[i] = (TptField){shape->columns[i].name,
+                               as_text ? (TptType){TPT_VARCHAR} : shape->columns[i].type};
+        tpt_list_add(arena, &names, tpt_arena_printf(arena, "c%zu", i));
+        tpt_list_add(arena, &outputs,
+                     tpt_arena_printf(arena, "c%zu%s", i, as_text ? "::text" : ""));
+    }
+    tpt_list_add(arena, queries,
+                 TPT_BOX(arena, TptSqlQuery,
+                         tpt_arena_printf(arena, "SELECT %s FROM (%s\n) AS q (%s)",
+                                          tpt_list_join(arena, outputs, ", "), sql,
+                                          tpt_list_join(arena, names, ", ")),
+                         fields, shape->column_count));
+    return true;
+}
+
+bool tpt_sql_plan_queries(TptArena *arena, const TptSqlRequest *request, TptSqlCatalog *catalog,
+                          TptList *queries, GError **error)
+{
+    SqlTranslator tr = sql_translator(arena, request, catalog);
+
+    if (request->options.postgresql)
+        return plan_native(arena, request, catalog, queries, error);
+    return sql_request_is_parsed(request, error) &&
+           sql_translate(&tr, plan_each, &(Work){request, queries}, error);
+}
+
+const char *tpt_sql_query_part(TptArena *arena, const TptSqlQuery *query, uint32_t first,
+                               uint32_t end)
+{
+    const SqlQuery *whole = ((const Export *)query)->query;
+    const char *sql =
+        tpt_arena_printf(arena, "%s %s %s.ctid >= '(%u,0)'", query->sql,
+                         whole->has_filter ? "AND" : "WHERE", whole->only_alias, first);
+
+    return end == 0
+               ? sql
+               : tpt_arena_printf(arena, "%s AND %s.ctid < '(%u,0)'", sql, whole->only_alias, end);
+}

@@ -1,0 +1,120 @@
+#include "sql/statement/statement.h"
+
+#include "tpt/base/error.h"
+
+typedef struct {
+    const TptSqlRequest *request;
+    TptDiagnostics *diagnostics;
+    const SqlNode *node;
+} Check;
+
+static TptSpan span_of(const TptText *text, SqlPlace place)
+{
+    return tpt_text_locate(text, place.start, place.end);
+}
+
+/* What can be told of a node without its children or a catalogue. */
+static void check_node(SqlTranslator *tr, void *data)
+{
+    const SqlNode *node = tr->node;
+    const Check *check = data;
+
+    if (node->kind == SQL_CALL)
+        sql_find_function(tr, node);
+    else if (node->kind == SQL_TYPE)
+        sql_declared_type(tr, node);
+    else if (node->kind == SQL_KEYWORD)
+        sql_check_clause(tr, node);
+    else if (node->kind == SQL_FIELD && tr->stored_depth == 0 &&
+             (check->request->options.use != TPT_SQL_FOR_LOAD || tr->fields != NULL))
+        sql_find_field(tr, node);
+}
+
+static void check_tree(SqlTranslator *tr, Check *check, const SqlNode *node)
+{
+    bool is_macro = sql_is(node, "CREATE MACRO") || sql_is(node, "REPLACE MACRO");
+
+    tr->node = node;
+    if (!sql_attempt(tr, check_node, check)) {
+        tpt_report_error(check->diagnostics, span_of(tr->text, tr->node->place), "%s",
+                         tr->error->message)
+            ->hint = g_steal_pointer(&tr->hint);
+        g_clear_error(&tr->error);
+    }
+    tr->stored_depth += is_macro;
+    for (size_t i = 0; i < sql_count(node); i++) {
+        if (sql_child(node, i) != NULL)
+            check_tree(tr, check, sql_child(node, i));
+    }
+    tr->stored_depth -= is_macro;
+}
+
+/* Returns what is wrong with using the statement here, or NULL. */
+static const char *misuse(TptSqlUse use, const SqlNode *statement, size_t index)
+{
+    bool returns_rows =
+        sql_is_query(statement) || sql_is(statement, "SHOW") || sql_is(statement, "HELP TABLE");
+
+    if (use == TPT_SQL_FOR_DDL && returns_rows)
+        return "the DDL operator cannot run a statement that returns rows";
+    if (use == TPT_SQL_FOR_QUERY && !sql_is_query(statement))
+        return "this statement is not a SELECT";
+    if (use == TPT_SQL_FOR_LOAD && (index > 0 || !sql_is(statement, "INSERT") ||
+                                    sql_is_query(sql_child(sql_child(statement, 1), 1))))
+        return "only a single INSERT of one row of values is supported here";
+    return NULL;
+}
+
+static void check_statements(TptArena *arena, Check *check)
+{
+    const TptSqlRequest *request = check->request;
+    SqlTranslator tr = sql_translator(arena, request, NULL);
+    TptSqlUse use = request->options.use;
+    size_t index = 0;
+
+    tr.fields = use == TPT_SQL_FOR_LOAD ? request->options.fields : NULL;
+    if (sql_count(request->statements) == 0 &&
+        (use == TPT_SQL_FOR_QUERY || use == TPT_SQL_FOR_LOAD))
+        tpt_report_error(check->diagnostics, request->text->span, "there is no SQL statement here");
+    SQL_EACH(statement, request->statements)
+    {
+        const char *problem = misuse(use, sql_unlocked(statement), index++);
+
+        if (problem != NULL)
+            tpt_report_error(check->diagnostics, span_of(request->text, statement->place), "%s",
+                             problem);
+        else
+            check_tree(&tr, check, statement);
+    }
+}
+
+const TptSqlRequest *tpt_sql_parse(TptArena *arena, const TptText *text, TptSqlOptions options,
+                                   TptDiagnostics *diagnostics)
+{
+    TptSqlRequest *request = TPT_BOX(arena, TptSqlRequest, text, options);
+    size_t earlier_errors = diagnostics->errors;
+    SqlProblem problem = {0};
+    const char *invalid = NULL;
+
+    if (options.postgresql)
+        return request;
+    if (g_utf8_validate(text->chars, text->length, &invalid)) {
+        request->statements = sql_parse(arena, text, &problem);
+    } else {
+        uint32_t at = (uint32_t)(invalid - text->chars);
+
+        problem =
+            (SqlProblem){{at, at + 1}, "this SQL is not valid UTF-8", "Save the file as UTF-8."};
+    }
+    if (request->statements != NULL) {
+        check_statements(arena, &(Check){request, diagnostics});
+    } else {
+        bool excused = problem.is_syntax && options.syntax_errors_excused;
+
+        request->excused_problem = problem;
+        tpt_report(diagnostics, excused ? TPT_SEVERITY_WARNING : TPT_SEVERITY_ERROR,
+                   span_of(text, problem.place), "%s", problem.message)
+            ->hint = problem.hint;
+    }
+    return diagnostics->errors == earlier_errors ? request : NULL;
+}

@@ -1,0 +1,174 @@
+/* UPDATE, DELETE and MERGE. */
+#include "sql/statement/statement.h"
+
+/* The item of FROM that `target` stands for: the one with its alias, or that table itself. */
+static const SqlNode *find_target(const SqlNode *target, const SqlNode *tables)
+{
+    const SqlNode *path = sql_child(target, 0);
+
+    SQL_EACH(table, tables)
+    {
+        const SqlNode *source = sql_child(table, 0);
+        const SqlNode *alias = sql_child(table, 1);
+
+        if (target == NULL)
+            return table;
+        if (table->kind != SQL_TABLE || source->kind != SQL_LIST || sql_child(target, 1) != NULL)
+            continue;
+        if (alias != NULL ? sql_count(path) == 1 && strcmp(alias->text, sql_last(path)->text) == 0
+                          : strcmp(sql_last(source)->text, sql_last(path)->text) == 0 &&
+                                (sql_count(path) == 1 || sql_count(source) == 1 ||
+                                 strcmp(sql_child(source, 0)->text, sql_child(path, 0)->text) == 0))
+            return table;
+    }
+    return target;
+}
+
+/* Opens a scope with the target as its first relation, and the other tables in `from`. */
+static const SqlRelation *open_target(SqlTranslator *tr, const SqlNode *target,
+                                      const SqlNode *tables)
+{
+    SqlScope *scope = sql_open_scope(tr);
+
+    target = find_target(target, tables);
+    sql_add_table(tr, target);
+
+    const SqlRelation *relation = scope->relations.items[0];
+    tr->node = target;
+    if (target->kind != SQL_TABLE || relation->table == NULL)
+        sql_reject(tr, 3706, "only a table or a view can be changed");
+    SQL_EACH(table, tables)
+    {
+        if (table != target)
+            PUSH(scope->from, sql_add_table(tr, table));
+    }
+    return relation;
+}
+
+static const char *set_list(SqlTranslator *tr, const TptSqlTable *table, const SqlNode *list)
+{
+    TptList parts = {0};
+
+    SQL_EACH(item, list)
+    {
+        const TptSqlColumn *column = sql_require_column(tr, table, sql_last(sql_child(item, 0)));
+        const SqlNode *value = sql_child(item, 1);
+
+        tr->node = value;
+        PUSH(parts,
+             SQL("%s = %s", sql_name(tr, column->name),
+                 value->kind == SQL_DEFAULT
+                     ? "DEFAULT"
+                     : sql_convert(tr, sql_expression(tr, value), &column->type, TPT_ASSIGN)->sql));
+    }
+    return sql_commas(tr, parts);
+}
+
+static const char *filter_of(SqlTranslator *tr, const SqlNode *where)
+{
+    return where == NULL ? "true" : sql_condition(tr, sql_child(where, 0))->sql;
+}
+
+static void require_table(SqlTranslator *tr, const TptSqlTable *table, const char *statement)
+{
+    if (table->kind != TPT_SQL_TABLE)
+        sql_refuse(tr, "Name the view's table instead.", "%s of a view is not supported",
+                   statement);
+}
+
+static void upsert(SqlTranslator *tr, const TptSqlTable *table, const char *update,
+                   const SqlNode *insert)
+{
+    const TptSqlTable *same = sql_open_table(tr, sql_child(insert, 0));
+
+    if (strcmp(same->sql_name, table->sql_name) != 0 ||
+        sql_is_query(sql_child(sql_child(insert, 1), 1)))
+        sql_reject(tr, 5565, "ELSE INSERT must add one row to the table that is updated");
+    sql_step(tr,
+             SQL("WITH updated AS (%s RETURNING 1), inserted AS (INSERT INTO %s %s"
+                 " WHERE NOT EXISTS (SELECT FROM updated) RETURNING 1)"
+                 " SELECT (SELECT count(*) FROM updated), (SELECT count(*) FROM inserted)",
+                 update, table->sql_name,
+                 sql_insert_values(tr, table, sql_row_assignments(tr, table, sql_child(insert, 1)),
+                                   "SELECT ", "")))
+        ->kind = TPT_SQL_STEP_UPSERT;
+}
+
+void sql_update(SqlTranslator *tr, const SqlNode *node)
+{
+    const SqlRelation *target =
+        open_target(tr, sql_child(node, 0), sql_child(sql_child(node, 1), 0));
+    const SqlNode *insert = sql_child(node, 4);
+
+    sql_add_implied_tables(tr, sql_child(node, 2));
+    sql_add_implied_tables(tr, sql_child(node, 3));
+
+    TptList others = tr->scope->from;
+    const char *assignments = set_list(tr, target->table, sql_child(node, 3));
+    const char *filter = filter_of(tr, sql_child(node, 2));
+    const char *update = SQL("UPDATE %s SET %s WHERE %s", target->sql, assignments, filter);
+
+    sql_close_scope(tr);
+    if (others.count > 0 && insert != NULL)
+        sql_reject(tr, 5565, "an UPDATE with ELSE INSERT cannot join other tables");
+    if (insert != NULL) {
+        upsert(tr, target->table, update, insert);
+        return;
+    }
+    /* UPDATE ... FROM would pick one of several matching rows in silence. */
+    if (others.count > 0) {
+        require_table(tr, target->table, "a joined UPDATE");
+        update = SQL("MERGE INTO %s USING %s ON %s WHEN MATCHED THEN UPDATE SET %s", target->sql,
+                     sql_join(tr, others, " CROSS JOIN "), filter, assignments);
+    }
+    sql_change_step(tr, "Updated", update);
+}
+
+void sql_delete(SqlTranslator *tr, const SqlNode *node)
+{
+    const SqlRelation *target =
+        open_target(tr, sql_child(node, 0), sql_child(sql_child(node, 1), 0));
+
+    sql_add_implied_tables(tr, sql_child(node, 2));
+
+    TptList others = tr->scope->from;
+    sql_change_step(tr, "Deleted",
+                    SQL("DELETE FROM %s%s%s WHERE %s", target->sql,
+                        others.count > 0 ? " USING " : "", sql_commas(tr, others),
+                        filter_of(tr, sql_child(node, 2))));
+    sql_close_scope(tr);
+}
+
+static const char *merge_action(SqlTranslator *tr, const TptSqlTable *table, const SqlNode *action)
+{
+    if (sql_is(action, "DELETE"))
+        return "WHEN MATCHED THEN DELETE";
+    if (sql_is(action, "UPDATE"))
+        return SQL("WHEN MATCHED THEN UPDATE SET %s", set_list(tr, table, sql_child(action, 0)));
+
+    /* Only the source has a row here. */
+    TptList both = tr->scope->relations;
+    tr->scope->relations = (TptList){both.items + 1, both.count - 1};
+
+    TptList assignments = sql_row_assignments(tr, table, sql_child(action, 0));
+    tr->scope->relations = both;
+    return SQL("WHEN NOT MATCHED THEN INSERT %s",
+               sql_insert_values(tr, table, assignments, "VALUES (", ")"));
+}
+
+void sql_merge(SqlTranslator *tr, const SqlNode *node)
+{
+    const SqlRelation *target = open_target(tr, sql_child(node, 0), NULL);
+    TptList actions = {0};
+
+    require_table(tr, target->table, "MERGE");
+
+    const char *source = sql_add_table(tr, sql_child(node, 1));
+    const char *condition = sql_condition(tr, sql_child(node, 2))->sql;
+    SQL_EACH(action, sql_child(node, 3))
+    PUSH(actions, merge_action(tr, target->table, action));
+    sql_close_scope(tr);
+    sql_change_step(tr, "Merged",
+                    SQL("MERGE INTO %s USING %s ON %s %s", target->sql, source, condition,
+                        sql_join(tr, actions, " ")));
+}

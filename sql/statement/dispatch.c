@@ -1,0 +1,256 @@
+/* Finds each statement's translation, and has the ones that steer the session. */
+#include "sql/statement/statement.h"
+
+#include "tpt/base/strings.h"
+
+#define PHYSICAL_OPTIONS                                                                           \
+    "fallback|journal|log|checksum|freespace|mergeblockratio|datablocksize|blockcompression|"      \
+    "blockcompressionalgorithm|blockcompressionlevel|map|loading"
+
+static void check_option(SqlTranslator *tr, const SqlNode *words)
+{
+    SQL_EACH(word, words)
+    {
+        if (tpt_choice_index(PHYSICAL_OPTIONS, word->text) >= 0)
+            return;
+    }
+    tr->node = words;
+    sql_refuse(tr, "Leave it out if an ordinary table will do.",
+               "the table option %s is not supported", sql_child(words, 0)->spelling);
+}
+
+void sql_check_clause(SqlTranslator *tr, const SqlNode *node)
+{
+    const SqlNode *first = sql_child(node, 0);
+
+    SQL_EACH(option, sql_is(node, "CREATE TABLE") ? sql_child(node, 2)
+                     : sql_is(node, "OPTION")     ? node
+                                                  : NULL)
+    check_option(tr, option);
+    if (sql_is(node, "SAMPLE") && (sql_count(first) > 1 || sql_child(first, 0)->kind != SQL_NUMBER))
+        sql_refuse(tr, "Take one sample, of a number of rows or a fraction.",
+                   "this form of SAMPLE is not supported");
+    if (sql_is(node, "CHARACTER SET") && tpt_choice_index("latin|unicode|graphic", first->text) < 0)
+        sql_refuse(tr, "Use UNICODE.", "CHARACTER SET %s is not supported", first->spelling);
+}
+
+const SqlNode *sql_parse_stored(SqlTranslator *tr, const TptSqlTable *owner)
+{
+    const char *text = owner->definition ?: "";
+    const TptSource *source =
+        tpt_source_new(tr->arena, SQL("%s.%s", owner->schema, owner->name), text, strlen(text));
+    const TptText *stored = tpt_text_of_span(tr->arena, (TptSpan){source, 0, source->size});
+    const SqlNode *statement = sql_child(sql_parse(tr->arena, stored, &(SqlProblem){0}), 0);
+
+    if (statement == NULL || statement->kind != SQL_KEYWORD ||
+        !g_str_has_suffix(statement->text, owner->kind == TPT_SQL_VIEW ? " VIEW" : " MACRO"))
+        sql_refuse(tr, "Create it again.", "the stored text of %s is damaged", owner->sql_name);
+    tr->text = stored;
+    tr->node = statement;
+    return statement;
+}
+
+static const SqlValue *displayed(SqlTranslator *tr, const SqlValue *column)
+{
+    const TptType *type = &column->type;
+    TptType text = sql_varchar(tr, 0);
+    SqlValue *value = sql_copy(tr, column);
+
+    if (tpt_type_is_text(type) && type->format != NULL &&
+        g_ascii_strncasecmp(type->format, "X(", 2) == 0)
+        return sql_value(tr, &text,
+                         SQL("left(%s, %d)", sql_as_text(tr, column)->sql,
+                             (int)g_ascii_strtoll(type->format + 2, NULL, 10)));
+    if (type->format == NULL && tpt_type_is_number(type))
+        return column;
+    value->type.ansi_date = true;
+    return tpt_type_is_text(type) ? column : sql_convert(tr, value, &text, TPT_CAST);
+}
+
+static const SqlValue *unchanged(G_GNUC_UNUSED SqlTranslator *tr, const SqlValue *column)
+{
+    return column;
+}
+
+static void lock(SqlTranslator *tr, const SqlNode *node)
+{
+    const SqlNode *target = sql_child(node, 0);
+    const SqlNode *mode = sql_child(node, 1);
+
+    if (sql_is(target, "DATABASE") && !sql_is(mode, "READ"))
+        sql_refuse(tr, "Lock its tables one by one.",
+                   "locking a whole database for writing is not supported");
+    if (target != NULL && !sql_is(mode, "READ"))
+        sql_step(tr,
+                 SQL("LOCK TABLE %s IN %sEXCLUSIVE MODE%s", sql_open_table(tr, target)->sql_name,
+                     sql_is(mode, "WRITE") ? "" : "ACCESS ",
+                     sql_child(node, 2) != NULL ? " NOWAIT" : ""));
+    if (sql_last(node) != NULL)
+        sql_statement(tr, sql_last(node));
+}
+
+static void abort_if(SqlTranslator *tr, const SqlNode *node)
+{
+    const SqlNode *where = sql_child(node, 2);
+    const char *message =
+        sql_child(node, 0) != NULL ? sql_child(node, 0)->text : "the transaction was aborted";
+    SqlScope *scope = sql_open_scope(tr);
+
+    SQL_EACH(table, sql_child(sql_child(node, 1), 0))
+    PUSH(scope->from, sql_add_table(tr, table));
+    sql_add_implied_tables(tr, where);
+    sql_step(tr, SQL("SELECT CASE WHEN EXISTS (SELECT%s%s WHERE %s) THEN %s END",
+                     scope->from.count > 0 ? " FROM " : "", sql_commas(tr, scope->from),
+                     where ? sql_condition(tr, sql_child(where, 0))->sql : "true",
+                     sql_raise(tr, sql_child(node, 0) ? 3513 : 3514,
+                               SQL("%s || left(random()::text, 0)", sql_string(tr, message)),
+                               "integer")));
+    sql_close_scope(tr);
+}
+
+static void use_database(SqlTranslator *tr, const SqlNode *node)
+{
+    tr->catalog->default_database =
+        tpt_choice_index("dbc|sys_calendar", sql_child(node, 0)->text) >= 0
+            ? sql_child(node, 0)->text
+            : sql_find_schema(tr, sql_child(node, 0)->text);
+}
+
+static void set_date_form(SqlTranslator *tr, const SqlNode *node)
+{
+    tr->session->date_form_set = true;
+    tr->session->ansi_dates = strcmp(sql_child(node, 0)->spelling, "ANSIDATE") == 0;
+}
+
+static void set_time_zone(SqlTranslator *tr, const SqlNode *node)
+{
+    const SqlNode *zone = sql_child(node, 0);
+    const char *text = zone == NULL                 ? ""
+                       : zone->kind == SQL_INTERVAL ? sql_child(zone, 1)->text
+                                                    : (sql_child(zone, 0) ?: zone)->text;
+    bool west = zone != NULL &&
+                (zone->kind == SQL_NEGATE || (zone->kind == SQL_INTERVAL && sql_child(zone, 0)));
+    g_autofree char *offset = NULL;
+
+    if (g_regex_match_simple("^[-+]?[01]?[0-9](:[0-5][0-9])?$", text, 0, 0)) {
+        const char *minutes = strchr(text, ':');
+
+        offset = g_strdup_printf("%c%02d%s", west != (*text == '-') ? '-' : '+',
+                                 abs((int)g_ascii_strtoll(text, NULL, 10)), minutes ?: ":00");
+    }
+    tr->plan->time_zone = tpt_arena_strdup(tr->arena, offset ?: text);
+}
+
+static void collect_statistics(SqlTranslator *tr, const SqlNode *node)
+{
+    const TptSqlTable *table = sql_find_of_kind(tr, sql_child(node, 0), "TABLE");
+
+    if (sql_is(node, "COLLECT STATISTICS"))
+        sql_step(tr, SQL("ANALYZE %s", table->sql_name));
+}
+
+static void release_load(SqlTranslator *tr, const SqlNode *node)
+{
+    /* A load that fails leaves no table locked. */
+    sql_reject(tr, 2580, "no load is active on table \"%s\"",
+               sql_find_of_kind(tr, sql_child(node, 0), "TABLE")->name);
+}
+
+static void call_procedure(SqlTranslator *tr, const SqlNode *node)
+{
+    TptSqlName name = sql_object_name(tr, sql_child(node, 0));
+    const char *schema = sql_name(tr, sql_find_schema(tr, name.database));
+
+    sql_step(tr, SQL("CALL %s.%s(%s)", schema, sql_name(tr, name.name),
+                     sql_commas(tr, sql_texts(tr, sql_expressions(tr, sql_child(node, 1))))));
+}
+
+static const struct {
+    const char *keywords;
+    SqlStatement *translate;
+    TptSqlEffect effect;
+} statements[] = {
+    {"INSERT", sql_insert},
+    {"UPDATE", sql_update},
+    {"DELETE", sql_delete},
+    {"MERGE", sql_merge},
+    {"LOCKING", lock},
+    {"CREATE TABLE", sql_create_table, TPT_SQL_DEFINITION},
+    {"ALTER TABLE", sql_alter_table, TPT_SQL_DEFINITION},
+    {"CREATE INDEX", sql_create_index, TPT_SQL_DEFINITION},
+    {"DROP INDEX", sql_drop_index, TPT_SQL_DEFINITION},
+    {"CREATE VIEW|REPLACE VIEW", sql_define_view, TPT_SQL_DEFINITION},
+    {"CREATE MACRO|REPLACE MACRO", sql_define_macro, TPT_SQL_DEFINITION},
+    {"DROP", sql_drop, TPT_SQL_DEFINITION},
+    {"DROP TEMPORARY TABLE", sql_drop_temporary, TPT_SQL_DEFINITION},
+    {"RENAME", sql_rename, TPT_SQL_DEFINITION},
+    {"CREATE DATABASE", sql_create_database, TPT_SQL_DEFINITION},
+    {"DROP DATABASE", sql_drop_database, TPT_SQL_DEFINITION},
+    {"DELETE DATABASE", sql_delete_database, TPT_SQL_DEFINITION},
+    {"COMMENT", sql_comment, TPT_SQL_DEFINITION},
+    {"GRANT|REVOKE", sql_grant, TPT_SQL_DEFINITION},
+    {"COLLECT STATISTICS|DROP STATISTICS", collect_statistics, TPT_SQL_DEFINITION},
+    {"BEGIN TRANSACTION", NULL, TPT_SQL_BEGIN},
+    {"END TRANSACTION", NULL, TPT_SQL_END},
+    {"COMMIT", NULL, TPT_SQL_COMMIT},
+    {"ABORT", abort_if},
+    {"DATABASE", use_database},
+    {"SET SESSION DATEFORM =", set_date_form},
+    {"SET TIME ZONE", set_time_zone},
+    {"SET QUERY_BAND", NULL},
+    {"RELEASE MLOAD", release_load},
+    {"EXECUTE", sql_execute_macro},
+    {"CALL", call_procedure},
+    {"SHOW", sql_show},
+    {"HELP TABLE", sql_help},
+};
+
+void sql_statement(SqlTranslator *tr, const SqlNode *node)
+{
+    size_t i = 0;
+
+    tr->node = node;
+    if (sql_is_query(node)) {
+        const char *sql = sql_query(tr, node, tr->for_display ? displayed : unchanged)->sql;
+
+        sql_step(tr, sql)->kind = TPT_SQL_STEP_QUERY;
+        return;
+    }
+    while (tpt_choice_index(statements[i].keywords, node->text) < 0)
+        i++;
+    if (tr->stored_depth > 0 && statements[i].effect > TPT_SQL_DEFINITION)
+        return; /* A macro is one transaction already. */
+    tr->plan->effect = statements[i].effect;
+    if (statements[i].translate != NULL)
+        statements[i].translate(tr, node);
+}
+
+static void plan(SqlTranslator *tr, void *node)
+{
+    sql_statement(tr, node);
+}
+
+size_t tpt_sql_statement_count(const TptSqlRequest *request)
+{
+    return request->statements == NULL ? 1 : sql_count(request->statements);
+}
+
+const TptSqlPlan *tpt_sql_plan_statement(TptArena *arena, const TptSqlRequest *request,
+                                         size_t index, TptSqlSession *session, GError **error)
+{
+    SqlTranslator tr = sql_translator(arena, request, session->catalog);
+
+    if (request->options.postgresql) {
+        sql_step(&tr, request->text->chars)->kind = TPT_SQL_STEP_NATIVE;
+        return tr.plan;
+    }
+    if (!session->date_form_set)
+        session->ansi_dates = request->options.ansi_dates;
+    tr.session = session;
+    tr.ansi_dates = session->ansi_dates;
+    tr.for_display = session->for_display;
+    return sql_request_is_parsed(request, error) &&
+                   sql_translate(&tr, plan, (void *)sql_child(request->statements, index), error)
+               ? tr.plan
+               : NULL;
+}

@@ -1,0 +1,96 @@
+/* Statements. Each function adds its steps to the translator's plan. */
+#pragma once
+
+#include "sql/function/function.h"
+#include "sql/query/query.h"
+
+typedef void SqlStatement(SqlTranslator *tr, const SqlNode *node);
+
+/* dispatch.c */
+SqlStatement sql_statement;
+/* Refuses a clause that parses but cannot be translated. Needs no catalogue. */
+void sql_check_clause(SqlTranslator *tr, const SqlNode *node);
+/* Parses Teradata SQL that was stored with an object, and has `tr->text` stand for it. */
+const SqlNode *sql_parse_stored(SqlTranslator *tr, const TptSqlTable *owner);
+
+/* insert.c and change.c */
+SqlStatement sql_insert, sql_update, sql_delete, sql_merge;
+
+typedef struct {
+    const TptSqlColumn *column;
+    const SqlValue *value; /* Not yet converted. */
+    const SqlNode *node;
+} SqlAssignment;
+
+/* The columns that a row gives a value, leaving out those that take their default. */
+TptList sql_row_assignments(SqlTranslator *tr, const TptSqlTable *table, const SqlNode *insertion);
+/* The value as its column stores it. */
+const SqlValue *sql_assigned(SqlTranslator *tr, const TptSqlTable *table,
+                             const SqlAssignment *assignment);
+/* "(columns) <opening>values<closing>" */
+const char *sql_insert_values(SqlTranslator *tr, const TptSqlTable *table, TptList assignments,
+                              const char *opening, const char *closing);
+void sql_insert_rows(SqlTranslator *tr, const TptSqlTable *table, const SqlNode *names,
+                     const SqlQuery *query);
+void sql_change_step(SqlTranslator *tr, const char *verb, const char *sql);
+
+/* create_table.c, with columns.c, indexes.c and constraints.c */
+SqlStatement sql_create_table, sql_alter_table, sql_create_index, sql_drop_index;
+
+/* A table that is being defined or altered. */
+typedef struct {
+    TptSqlTable table;
+    TptSqlColumn *columns;
+    TptSqlIndex *primary_key;
+} SqlDraft;
+
+/* An object that does not exist yet. Fails if it does, unless `replaced` is there to be set. */
+SqlDraft *sql_new_object(SqlTranslator *tr, const SqlNode *path, bool is_volatile,
+                         const TptSqlTable **replaced);
+G_NORETURN void sql_reject_existing(SqlTranslator *tr, const TptSqlTable *object);
+/* A copy to change, with room for `extra` more columns. */
+SqlDraft *sql_draft_of(SqlTranslator *tr, const TptSqlTable *table, size_t extra);
+void sql_set_name(SqlTranslator *tr, TptSqlTable *table, const char *schema, const char *name);
+void sql_save_metadata(SqlTranslator *tr, const TptSqlTable *table);
+/* A session's own copy of a global temporary table, and its name. */
+const char *sql_instance_name(SqlTranslator *tr, const TptSqlTable *definition);
+const TptSqlTable *sql_materialise(SqlTranslator *tr, const TptSqlTable *definition);
+/* Makes the columns of a query the draft's. */
+void sql_take_columns(SqlTranslator *tr, SqlDraft *draft, const SqlQuery *query,
+                      const SqlNode *names);
+/* Applies a COLUMN element. The column has a type already if it came from a query. */
+void sql_define_column(SqlTranslator *tr, TptSqlColumn *column, const SqlNode *element);
+const char *sql_column_definition(SqlTranslator *tr, const TptSqlColumn *column);
+void sql_add_identity(SqlTranslator *tr, const TptSqlTable *table, const TptSqlColumn *column,
+                      const SqlNode *element);
+/* Records the keys of an element, or of a column's attributes, as indexes. */
+void sql_add_keys(SqlTranslator *tr, SqlDraft *draft, const SqlNode *element);
+TptSqlIndex *sql_add_index(SqlTranslator *tr, SqlDraft *draft, const SqlNode *clause,
+                           const SqlNode *column);
+void sql_build_index(SqlTranslator *tr, const TptSqlTable *table, TptSqlIndex *index);
+/* False if the table has no index of that name or on those columns. */
+bool sql_remove_index(SqlTranslator *tr, SqlDraft *draft, const SqlNode *name,
+                      const SqlNode *columns);
+void sql_drop_server_index(SqlTranslator *tr, const TptSqlTable *table, const char *name);
+/* Every index of a new table, and the one that keeps a SET table's rows distinct. */
+void sql_build_indexes(SqlTranslator *tr, TptSqlTable *table);
+void sql_build_row_index(SqlTranslator *tr, TptSqlTable *table);
+const TptSqlIndex *sql_primary_index(const TptSqlTable *table);
+/* Adds the CHECK and FOREIGN KEY constraints of an element. */
+void sql_add_constraints(SqlTranslator *tr, SqlDraft *draft, const SqlNode *element);
+void sql_add_partitions(SqlTranslator *tr, SqlDraft *draft, const SqlNode *clause);
+
+/* views.c and objects.c */
+SqlStatement sql_define_view, sql_define_macro, sql_execute_macro;
+/* For CREATE or REPLACE of a view or macro, whose text is kept. */
+SqlDraft *sql_new_stored_object(SqlTranslator *tr, const SqlNode *node, TptSqlObjectKind kind,
+                                const TptSqlTable **replaced);
+/* Detaches the views that read the object, until a plan's `created` brings them back. */
+void sql_suspend_views(SqlTranslator *tr, const TptSqlTable *table);
+SqlStatement sql_drop, sql_drop_temporary, sql_rename, sql_create_database, sql_drop_database,
+    sql_delete_database, sql_comment, sql_grant;
+/* The object, which must be of the kind that `keyword` spells. */
+const TptSqlTable *sql_find_of_kind(SqlTranslator *tr, const SqlNode *path, const char *keyword);
+
+/* show.c */
+SqlStatement sql_show, sql_help;

@@ -1,0 +1,250 @@
+#include "sql/translator.h"
+
+#include "tpt/base/error.h"
+#include "tpt/base/strings.h"
+#include "tpt/sql/names.h"
+
+/* Counts every intermediate string, so a statement's final text is far smaller. */
+#define MOST_GENERATED ((size_t)96 * 1024 * 1024)
+
+SqlTranslator sql_translator(TptArena *arena, const TptSqlRequest *request, TptSqlCatalog *catalog)
+{
+    return (SqlTranslator){.arena = arena,
+                           .text = request->text,
+                           .catalog = catalog,
+                           .rules =
+                               catalog != NULL ? catalog->rules : (TptRules){&tpt_default_settings},
+                           .plan = TPT_NEW(arena, TptSqlPlan),
+                           .ansi_dates = request->options.ansi_dates};
+}
+
+bool sql_attempt(SqlTranslator *tr, void (*work)(SqlTranslator *tr, void *data), void *data)
+{
+    jmp_buf failure;
+    jmp_buf *outer = tr->failure;
+
+    tr->failure = &failure;
+    if (setjmp(failure) == 0)
+        work(tr, data);
+    tr->failure = outer;
+    return tr->error == NULL;
+}
+
+static void prefix_place(GError **error, const TptText *text, SqlPlace place)
+{
+    g_autofree char *where = tpt_span_describe(tpt_text_locate(text, place.start, place.end));
+
+    g_prefix_error(error, "%s: ", where);
+}
+
+bool sql_translate(SqlTranslator *tr, void (*work)(SqlTranslator *tr, void *data), void *data,
+                   GError **error)
+{
+    const char *database = tr->catalog->default_database;
+
+    if (sql_attempt(tr, work, data))
+        return true;
+    tr->catalog->default_database = database;
+    g_set_error(error, tr->error->domain, tr->error->code, "%s%s%s", tr->error->message,
+                tr->hint != NULL ? ". " : "", tr->hint ?: "");
+    g_clear_error(&tr->error);
+    if (tr->node != NULL)
+        prefix_place(error, tr->text, tr->node->place);
+    return false;
+}
+
+bool sql_request_is_parsed(const TptSqlRequest *request, GError **error)
+{
+    if (request->excused_problem.message == NULL)
+        return true;
+    tpt_fail_rdbms(error, 3706, "%s", request->excused_problem.message);
+    prefix_place(error, request->text, request->excused_problem.place);
+    return false;
+}
+
+void sql_give_up(SqlTranslator *tr)
+{
+    longjmp(*tr->failure, 1);
+}
+
+void sql_refuse(SqlTranslator *tr, const char *hint, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    tr->error = g_error_new_valist(TPT_ERROR, TPT_ERROR_FAILED, format, arguments);
+    va_end(arguments);
+    tr->hint = hint;
+    sql_give_up(tr);
+}
+
+void sql_reject(SqlTranslator *tr, int number, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    tr->error = g_error_new_valist(TPT_RDBMS_ERROR, number, format, arguments);
+    va_end(arguments);
+    sql_give_up(tr);
+}
+
+static void account(SqlTranslator *tr, size_t size)
+{
+    tr->generated += size;
+    if (tr->generated > MOST_GENERATED)
+        sql_refuse(tr, "Split it, or compute repeated parts in a derived table.",
+                   "this statement grows too large when it is translated");
+}
+
+const SqlNode *sql_enter(SqlTranslator *tr, const SqlNode *node)
+{
+    enum { COST_OF_A_NODE = 256 };
+    const SqlNode *outer = tr->node;
+
+    tr->node = node;
+    if (++tr->depth > SQL_MAX_DEPTH)
+        sql_refuse(tr, "Split it into several statements.", "this SQL is nested too deeply");
+    account(tr, COST_OF_A_NODE);
+    return outer;
+}
+
+void sql_leave(SqlTranslator *tr, const SqlNode *outer)
+{
+    tr->node = outer;
+    tr->depth--;
+}
+
+const char *sql_format(SqlTranslator *tr, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    const char *text = tpt_arena_take(tr->arena, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    account(tr, strlen(text));
+    return text;
+}
+
+const char *sql_join(SqlTranslator *tr, TptList items, const char *separator)
+{
+    TPT_EACH (const char, item, items)
+        account(tr, strlen(item));
+    return tpt_list_join(tr->arena, items, separator);
+}
+
+const char *sql_commas(SqlTranslator *tr, TptList items)
+{
+    return sql_join(tr, items, ", ");
+}
+
+const char *sql_name(SqlTranslator *tr, const char *name)
+{
+    return tpt_sql_quote_name(tr->arena, name);
+}
+
+const char *sql_string(SqlTranslator *tr, const char *text)
+{
+    return tpt_sql_quote_text(tr->arena, text);
+}
+
+const char *sql_fresh_name(SqlTranslator *tr, char letter)
+{
+    return SQL("%c%u", letter, ++tr->names_made);
+}
+
+const char *sql_source(SqlTranslator *tr, const SqlNode *node)
+{
+    return tpt_arena_strndup(tr->arena, tr->text->chars + node->place.start,
+                             node->place.end - node->place.start);
+}
+
+TptSqlStep *sql_step(SqlTranslator *tr, const char *sql)
+{
+    TptSqlStep *step = TPT_BOX(tr->arena, TptSqlStep, .sql = sql);
+
+    PUSH(tr->plan->steps, step);
+    return step;
+}
+
+TptSqlName sql_object_name(SqlTranslator *tr, const SqlNode *path)
+{
+    tr->node = path;
+    if (sql_count(path) > 2)
+        sql_reject(tr, 3706, "a table's name has at most two parts");
+    return (TptSqlName){sql_count(path) == 2 ? sql_child(path, 0)->text : NULL,
+                        sql_last(path)->text};
+}
+
+const TptSqlTable *sql_find_object(SqlTranslator *tr, TptSqlName name)
+{
+    const TptSqlTable *table = tr->catalog->find_table(tr->catalog, tr->arena, name, &tr->error);
+
+    if (table == NULL)
+        sql_give_up(tr);
+    return table;
+}
+
+const TptSqlTable *sql_find_object_if_any(SqlTranslator *tr, TptSqlName name)
+{
+    const TptSqlTable *table = tr->catalog->find_table(tr->catalog, tr->arena, name, &tr->error);
+
+    if (table == NULL && !g_error_matches(tr->error, TPT_RDBMS_ERROR, 3807))
+        sql_give_up(tr);
+    g_clear_error(&tr->error);
+    return table;
+}
+
+const char *sql_find_schema(SqlTranslator *tr, const char *database)
+{
+    const char *schema =
+        tr->catalog->find_schema(tr->catalog, tr->arena, (TptSqlName){database, ""}, &tr->error);
+
+    if (schema == NULL)
+        sql_give_up(tr);
+    return schema;
+}
+
+TptList sql_list_objects(SqlTranslator *tr, TptSqlListing listing, TptSqlName name)
+{
+    TptList names = {0};
+
+    if (!tr->catalog->list(tr->catalog, tr->arena, listing, name, &names, &tr->error))
+        sql_give_up(tr);
+    return names;
+}
+
+const TptSqlColumn *sql_find_column(SqlTranslator *tr, const TptSqlTable *table,
+                                    const SqlNode *name)
+{
+    const TptSqlColumn *found = NULL;
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const TptSqlColumn *column = &table->columns[i];
+
+        if (strcmp(column->name, name->spelling) == 0)
+            return column;
+        if (strcmp(column->name, name->text) == 0)
+            found = column;
+    }
+    for (size_t i = 0; i < table->column_count && found == NULL; i++) {
+        if (strcmp(sql_fold_name(tr->arena, table->columns[i].name), name->text) == 0)
+            found = &table->columns[i];
+    }
+    return found;
+}
+
+const TptSqlColumn *sql_require_column(SqlTranslator *tr, const TptSqlTable *table,
+                                       const SqlNode *name)
+{
+    const TptSqlColumn *column = sql_find_column(tr, table, name);
+    TptSpelling spelling = {.typed = name->spelling};
+
+    if (column != NULL)
+        return column;
+    for (size_t i = 0; i < table->column_count; i++)
+        tpt_spelling_consider(&spelling, table->columns[i].name);
+    tr->node = name;
+    tr->hint = tpt_hint_nearest(tr->arena, spelling.nearest);
+    sql_reject(tr, 3810, "column \"%s\" does not exist in %s.%s", name->spelling, table->schema,
+               table->name);
+}

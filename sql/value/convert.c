@@ -1,0 +1,313 @@
+/* Conversions in SQL. The client's side of each is tpt_convert(), which this must agree with. */
+#include "sql/value/value.h"
+
+#include "tpt/types/text.h"
+
+const TptConversion *sql_conversion(SqlTranslator *tr, const TptType *from, const TptType *to,
+                                    TptConversionMode mode)
+{
+    TptType target = *to;
+    const char *problem = NULL;
+
+    /* A FORMAT on text, as in :day (FORMAT 'DDMMYYYY'), says how that text is read. */
+    if (tpt_type_is_text(from) && !tpt_type_is_text(to) && from->format != NULL &&
+        g_ascii_toupper(*from->format) != 'X')
+        target.format = from->format;
+
+    const TptConversion *conversion =
+        tpt_conversion_new(tr->arena, from, &target, mode, tr->rules, &problem);
+    if (conversion == NULL && from->kind == TPT_TIME && to->kind == TPT_TIMESTAMP)
+        sql_refuse(tr, "Add the time to a date as an interval.", "%s", problem);
+    if (conversion == NULL)
+        sql_reject(tr, g_str_has_prefix(problem, "FORMAT") ? 3530 : 5407, "%s", problem);
+    return conversion;
+}
+
+const char *sql_numeric(SqlTranslator *tr, const SqlValue *number)
+{
+    if (number->type.kind != TPT_FLOAT)
+        return tpt_type_is_integer(&number->type) ? SQL("%s::numeric", number->sql) : number->sql;
+
+    /* Fifteen digits, or seventeen if the value needs them. */
+    SqlBinding real = sql_bind(tr, number->sql);
+    return sql_within(tr, real,
+                      SQL("CASE WHEN %1$s::numeric::float8 = %1$s THEN %1$s::numeric"
+                          " ELSE to_char(%1$s, '9.9999999999999999EEEE')::numeric END",
+                          real.name));
+}
+
+const char *sql_round(SqlTranslator *tr, const char *numeric, int scale, TptRounding rounding)
+{
+    if (rounding != TPT_ROUND_HALF_EVEN)
+        return SQL("%s(%s, %d)", rounding == TPT_ROUND_DOWN ? "trunc" : "round", numeric, scale);
+
+    SqlBinding number = sql_bind(tr, numeric);
+    return sql_within(tr, number,
+                      SQL("CASE WHEN abs(%1$s - trunc(%1$s, %2$d)) = 0.5e-%2$d"
+                          " THEN 2 * round(%1$s * 0.5, %2$d) ELSE round(%1$s, %2$d) END",
+                          number.name, scale));
+}
+
+static const char *integer_of_date(SqlTranslator *tr, const char *date)
+{
+    return SQL("(to_char(%s::timestamp, 'YYYYMMDD')::integer - 19000000)", date);
+}
+
+/* The server's own cast checks the range, but it has no BYTEINT and cannot give NULL instead. */
+static const char *narrow(SqlTranslator *tr, const char *number, const TptType *to,
+                          const char *is_outside)
+{
+    if (to->kind != TPT_BYTEINT && (!tr->nulls_for_errors || to->scale == TPT_ANY_SCALE))
+        return SQL("%s::%s", number, sql_column_type(tr, to));
+
+    SqlBinding value = sql_bind(tr, number);
+    return sql_within(tr, value,
+                      SQL("CASE WHEN %1$s %2$s THEN %3$s ELSE %1$s::%4$s END", value.name,
+                          is_outside, sql_raise_outcome(tr, TPT_OVERFLOW, value.name, to),
+                          sql_column_type(tr, to)));
+}
+
+static const char *to_integer(SqlTranslator *tr, const TptType *to, const SqlValue *number)
+{
+    const char *whole = tpt_type_is_integer(&number->type)
+                            ? number->sql
+                            : SQL("trunc(%s)", sql_numeric(tr, number));
+
+    return narrow(tr, whole, to,
+                  SQL("NOT BETWEEN -1 - %1$" G_GINT64_FORMAT " AND %1$" G_GINT64_FORMAT,
+                      tpt_integer_max(to->kind)));
+}
+
+static const char *to_number(SqlTranslator *tr, const TptConversion *conversion,
+                             const SqlValue *value)
+{
+    const TptType *to = &conversion->to;
+
+    if (tpt_type_is_text(&value->type))
+        value = sql_value(tr, SQL_NUMBER_TYPE, sql_read_number(tr, conversion, value->sql));
+    else if (value->type.kind == TPT_DATE)
+        value = sql_value(tr, SQL_INTEGER, integer_of_date(tr, value->sql));
+    if (tpt_type_is_integer(to))
+        return to_integer(tr, to, value);
+    if (to->kind == TPT_FLOAT)
+        return SQL("%s::float8", value->sql);
+
+    const char *numeric = sql_numeric(tr, value);
+    if (to->scale != TPT_ANY_SCALE &&
+        (value->type.kind == TPT_FLOAT || value->type.scale > to->scale ||
+         value->type.scale == TPT_ANY_SCALE))
+        numeric = sql_round(tr, numeric, to->scale, tpt_conversion_rounding(conversion));
+    return narrow(tr, numeric, to,
+                  SQL("<@ numrange(-1e%1$d, 1e%1$d, '()') IS FALSE", to->precision - to->scale));
+}
+
+/* `longest` is the most characters that the text can have, or 0 if that is not known. */
+static const char *fit_text(SqlTranslator *tr, const TptConversion *conversion, const char *text,
+                            uint32_t longest)
+{
+    const TptType *to = &conversion->to;
+    TptOutcome too_long = tpt_conversion_when_too_long(conversion);
+    bool may_be_cut = to->length > 0 && (longest == 0 || longest > to->length);
+    TptList checks = {0};
+    bool checks_latin = to->latin && !conversion->from.latin && tpt_type_is_text(&conversion->from);
+    SqlBinding value = checks_latin || (may_be_cut && too_long != TPT_OK) ? sql_bind(tr, text)
+                                                                          : (SqlBinding){text};
+
+    if (checks_latin)
+        PUSH(checks, SQL("WHEN %s ~ E'[^\\\\u0001-\\\\u00FF" TPT_LATIN_EXTRAS "]' THEN %s",
+                         value.name, sql_raise_outcome(tr, TPT_NOT_LATIN, value.name, to)));
+    if (may_be_cut && too_long != TPT_OK)
+        PUSH(checks, SQL("WHEN length(rtrim(%s)) > %u THEN %s", value.name, to->length,
+                         sql_raise_outcome(tr, too_long, value.name, to)));
+    text = value.name;
+    if (to->kind == TPT_CHAR || may_be_cut)
+        text = SQL("%s(%s, %u)", to->kind == TPT_CHAR ? "rpad" : "left", text, to->length);
+    if (to->uppercase)
+        text = SQL("upper(%s)", text);
+    return checks.count == 0
+               ? text
+               : sql_within(tr, value, SQL("CASE %s ELSE %s END", sql_join(tr, checks, " "), text));
+}
+
+static const char *to_text(SqlTranslator *tr, const TptConversion *conversion,
+                           const SqlValue *value)
+{
+    if (conversion->moment_format != NULL)
+        return fit_text(tr, conversion, sql_write_moment(tr, conversion->moment_format, value),
+                        (uint32_t)conversion->moment_format->width);
+    if (conversion->number_format != NULL)
+        return fit_text(
+            tr, conversion, sql_write_number(tr, conversion, value),
+            conversion->number_format->shortest ? 0 : (uint32_t)conversion->number_format->width);
+    if (!tpt_type_is_text(&value->type))
+        return fit_text(tr, conversion, SQL("upper(encode(%s, 'hex'))", value->sql),
+                        value->type.length * 2);
+    return fit_text(tr, conversion, value->sql, value->type.length);
+}
+
+static const char *to_bytes(SqlTranslator *tr, const TptConversion *conversion,
+                            const SqlValue *value)
+{
+    const TptType *to = &conversion->to;
+    TptOutcome too_long = tpt_conversion_when_too_long(conversion);
+    const char *bytes = value->sql;
+
+    if (tpt_type_is_text(&value->type)) {
+        SqlBinding text = sql_bind(tr, bytes);
+
+        bytes = sql_within(tr, text,
+                           SQL("CASE WHEN %1$s !~ E'^ *(\\\\\\\\x)?([0-9a-fA-F]{2})* *$' THEN %2$s"
+                               " ELSE decode(btrim(%1$s, E' \\\\x'), 'hex') END",
+                               text.name, sql_raise_outcome(tr, TPT_BAD_HEX, text.name, to)));
+    }
+    if (to->length == 0)
+        return bytes;
+
+    SqlBinding whole = sql_bind(tr, bytes);
+    bytes = SQL("substr(%s%s, 1, %u)", whole.name,
+                to->kind == TPT_BYTE ? SQL(" || decode(repeat('00', %u), 'hex')", to->length) : "",
+                to->length);
+    if (too_long != TPT_OK)
+        bytes = SQL(
+            "CASE WHEN length(btrim(substr(%s, %u), decode('00', 'hex'))) > 0 THEN %s ELSE %s END",
+            whole.name, to->length + 1, sql_raise_outcome(tr, too_long, whole.name, to), bytes);
+    return sql_within(tr, whole, bytes);
+}
+
+const char *sql_date_in_range(SqlTranslator *tr, const char *moment, const TptType *type)
+{
+    SqlBinding value = sql_bind(tr, moment);
+
+    return sql_within(
+        tr, value,
+        SQL("CASE WHEN %1$s < '0001-01-01' OR %1$s >= '10000-01-01' THEN %2$s ELSE %1$s END",
+            value.name,
+            sql_raise_outcome(tr, type->kind == TPT_DATE ? TPT_BAD_DATE : TPT_BAD_TIMESTAMP,
+                              value.name, type)));
+}
+
+static const char *to_moment(SqlTranslator *tr, const TptConversion *conversion,
+                             const SqlValue *value)
+{
+    const TptType *to = &conversion->to;
+
+    if (tpt_type_is_text(&value->type))
+        return sql_read_moment(tr, conversion, value->sql);
+    if (tpt_type_is_number(&value->type)) {
+        TptConversion digits = *conversion;
+
+        digits.moment_format =
+            tpt_moment_format_of(tr->arena, SQL_TYPE_OF(TPT_DATE, .format = "YYYYMMDD"));
+        return sql_read_moment(
+            tr, &digits,
+            SQL("to_char(trunc(%s) + 19000000, 'FM00000000')", sql_numeric(tr, value)));
+    }
+
+    const char *moment = value->sql;
+    if (value->type.kind == TPT_TIMESTAMP && to->kind == TPT_TIME && to->with_zone)
+        moment = SQL("%s::timestamptz", moment);
+    if (value->type.kind == TPT_TIME && value->type.with_zone && !to->with_zone)
+        moment = SQL("(current_date + %s)", moment);
+    moment = SQL("%s::%s", moment, tpt_sql_server_type(to));
+    if (to->kind == TPT_DATE || value->type.scale <= to->scale)
+        return moment;
+
+    SqlBinding exact = sql_bind(tr, moment);
+    return sql_within(tr, exact,
+                      SQL("CASE WHEN %1$s::%2$s <> %1$s THEN %3$s ELSE %1$s END", exact.name,
+                          sql_column_type(tr, to),
+                          sql_raise_outcome(tr, TPT_FRACTION_TOO_LONG, exact.name, to)));
+}
+
+static bool changes_nothing(const TptType *from, const TptType *to)
+{
+    if (!tpt_type_is_text(to))
+        return tpt_type_same(from, to);
+    if (!tpt_type_is_text(from) || (to->latin && !from->latin) ||
+        (to->uppercase && !from->uppercase))
+        return false;
+    /* A field's text may be invalid, and its length counts bytes: converting it checks both. */
+    return !from->length_in_bytes && from->kind == to->kind &&
+           (from->length == to->length ||
+            (to->kind == TPT_VARCHAR &&
+             (to->length == 0 || (from->length > 0 && from->length < to->length))));
+}
+
+static const SqlValue *with_padding(SqlTranslator *tr, const SqlValue *value)
+{
+    if (!value->is_bpchar)
+        return value;
+    return sql_value(tr, &value->type, SQL("rpad(%s, %u)", value->sql, value->type.length));
+}
+
+const SqlValue *sql_convert(SqlTranslator *tr, const SqlValue *value, const TptType *type,
+                            TptConversionMode mode)
+{
+    if (value->is_untyped_null)
+        return sql_null(tr, type);
+    if (value->type.kind == TPT_BOOLEAN)
+        sql_reject(tr, 3706, "a condition cannot be used as a value");
+    if (changes_nothing(&value->type, type)) {
+        SqlValue *same = sql_copy(tr, value);
+
+        same->column = tpt_type_same(&value->type, type) ? value->column : NULL;
+        same->type = *type;
+        return same;
+    }
+    if (tpt_type_family(&value->type) == TPT_FAMILY_OTHER ||
+        tpt_type_family(type) == TPT_FAMILY_OTHER)
+        return sql_convert_other(tr, with_padding(tr, value), type, mode);
+
+    static const char *(*const writers[])(SqlTranslator *, const TptConversion *,
+                                          const SqlValue *) = {to_number, to_text, to_bytes,
+                                                               to_moment};
+    const TptConversion *conversion = sql_conversion(tr, &value->type, type, mode);
+    return sql_result(
+        tr, type, writers[tpt_type_family(type)](tr, conversion, with_padding(tr, value)),
+        (TptSqlScalar){.apply = sql_apply_conversion, .conversion = conversion}, SQL_VALUES(value));
+}
+
+const SqlValue *sql_as_text(SqlTranslator *tr, const SqlValue *value)
+{
+    TptType type = sql_varchar(tr, 0);
+
+    if (tpt_type_is_text(&value->type))
+        return with_padding(tr, value);
+    if (tpt_type_family(&value->type) != TPT_FAMILY_OTHER) {
+        const TptConversion *conversion =
+            sql_conversion(tr, &value->type, &type, TPT_TERADATA_CAST);
+
+        if (conversion->number_format != NULL)
+            type.length = (uint32_t)conversion->number_format->width;
+        else if (conversion->moment_format != NULL)
+            type.length = (uint32_t)conversion->moment_format->width;
+    }
+    return sql_convert(tr, value, &type, TPT_TERADATA_CAST);
+}
+
+const SqlValue *sql_as_number(SqlTranslator *tr, const SqlValue *value)
+{
+    bool is_real = value->column != NULL && g_strcmp0(value->column->server_type, "real") == 0;
+
+    if (is_real)
+        return sql_value(tr, SQL_FLOAT, SQL("%s::float8", value->sql));
+    if (tpt_type_is_number(&value->type))
+        return value;
+    return sql_convert(tr, value,
+                       value->type.kind == TPT_DATE    ? SQL_INTEGER
+                       : value->type.kind == TPT_OTHER ? SQL_NUMBER_TYPE
+                                                       : SQL_FLOAT,
+                       TPT_CAST);
+}
+
+const SqlValue *sql_as_integer(SqlTranslator *tr, const SqlValue *value)
+{
+    return sql_convert(tr, value, SQL_INTEGER, TPT_CAST);
+}
+
+const SqlValue *sql_as_moment(SqlTranslator *tr, const SqlValue *value)
+{
+    return tpt_type_family(&value->type) == TPT_FAMILY_MOMENT
+               ? value
+               : sql_convert(tr, value, SQL_DATE, TPT_CAST);
+}
