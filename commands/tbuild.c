@@ -13,12 +13,14 @@ typedef struct {
     char *settings_file;
     char *log_directory;
     char *checkpoint_directory;
-    char *ignored;
+    char **ignored;
+    char **unsupported;
     char **targets;
     char **bare;
     gboolean local;
     gboolean check;
     gboolean version;
+    gboolean goes_on;
     gboolean unused;
 } Options;
 
@@ -29,7 +31,8 @@ static void clear_options(Options *options)
     g_free(options->settings_file);
     g_free(options->log_directory);
     g_free(options->checkpoint_directory);
-    g_free(options->ignored);
+    g_strfreev(options->ignored);
+    g_strfreev(options->unsupported);
     g_strfreev(options->targets);
     g_strfreev(options->bare);
 }
@@ -38,25 +41,36 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
 static bool parse_options(Options *options, char **argv, GError **error)
 {
     const GOptionArg text = G_OPTION_ARG_FILENAME;
+    const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
     const GOptionArg flag = G_OPTION_ARG_NONE;
     const GOptionEntry entries[] = {
         {"file", 'f', 0, text, &options->script, "The job script", "FILE"},
         {"job-name", 'j', 0, text, &options->job_name, "The job's name; by default yours", "NAME"},
-        {"connect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->targets,
+        {"connect", 0, 0, texts, &options->targets,
          "The server: a postgresql:// URI, service=NAME or local:DIR", "[TDPID=]TARGET"},
         {"local", 0, 0, flag, &options->local, "Use a private server, started on demand"},
         {"check", 0, 0, flag, &options->check, "Check the script, and run nothing"},
         {"settings", 'I', 0, text, &options->settings_file, "Read this twbcfg.ini last", "FILE"},
         {"log-directory", 'L', 0, text, &options->log_directory, "Where the job log goes", "DIR"},
         {"version", 'V', 0, flag, &options->version, "Print the version"},
-        /* TPT's tuning and tracing options, which have no meaning here. */
-        {"shared-memory", 'h', G_OPTION_FLAG_HIDDEN, text, &options->ignored},
-        {"start-timeout", 'W', G_OPTION_FLAG_HIDDEN, text, &options->ignored},
+        /* TPT's options that would change what a job does. */
+        {"variables", 'u', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
+        {"variable-file", 'v', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
+        {"start-step", 's', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
+        {"encoding", 'e', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
+        {"no-stop", 'n', G_OPTION_FLAG_HIDDEN, flag, &options->goes_on},
+        /* Those for tuning, tracing and restarts, which leave its result as it is. */
+        {"checkpoint-interval", 'z', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
+        {"restarts", 'R', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
+        {"restart-wait", 'w', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
+        {"latency", 'l', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
+        {"shared-memory", 'h', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
+        {"start-timeout", 'W', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
         {"debug", 'd', G_OPTION_FLAG_HIDDEN, flag, &options->unused},
         {"trace", 't', G_OPTION_FLAG_HIDDEN, flag, &options->unused},
         {"cycle", 'C', G_OPTION_FLAG_HIDDEN, flag, &options->unused},
         {"checkpoint-directory", 'r', G_OPTION_FLAG_HIDDEN, text, &options->checkpoint_directory},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->bare, NULL, "[JOB_NAME]"},
+        {G_OPTION_REMAINING, 0, 0, texts, &options->bare, NULL, "[JOB_NAME]"},
         {NULL},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -74,6 +88,8 @@ static bool parse_options(Options *options, char **argv, GError **error)
     if (!g_option_context_parse_strv(context, &arguments, &mistake))
         return tpt_fail_usage(error, "%.*s; see tbuild --help",
                               (int)strcspn(mistake->message, "=:"), mistake->message);
+    if (options->unsupported != NULL || options->goes_on)
+        return tpt_fail_usage(error, "the options -u, -v, -s, -n and -e are not supported yet");
     if (options->bare != NULL && (options->bare[1] != NULL || options->job_name != NULL))
         return tpt_fail_usage(error, "a job has only one name; see tbuild --help");
     if (options->job_name == NULL)

@@ -200,7 +200,7 @@ ptrdiff_t tpt_body_write(const TptLayout *layout, const TptValue *row, TptBuffer
         if (row[i].kind == TPT_VALUE_INVALID && !(held_as_text(type) && row[i].length == width))
             return (ptrdiff_t)i;
         if (row[i].kind == TPT_VALUE_NULL && layout->indicators)
-            out->data[start + i / 8] |= (char)(0x80 >> i % 8);
+            ((uint8_t *)out->data)[start + i / 8] |= (uint8_t)(0x80 >> i % 8);
         tpt_buffer_end_at(out, write_value(tpt_buffer_reserve(out, type->length + TPT_PADDING),
                                            type, width, &row[i]));
     }

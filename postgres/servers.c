@@ -247,7 +247,7 @@ static void set_logon(Builder *builder, const TptLogon *logon)
 
     if (given(builder, "user") == NULL) {
         if (usable(logon->user))
-            set(builder, "user", logon->user);
+            set(builder, "user", tpt_arena_take(builder->arena, g_ascii_strdown(logon->user, -1)));
         if (usable(logon->password) && given(builder, "password") == NULL)
             set(builder, "password", logon->password);
     }

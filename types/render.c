@@ -53,7 +53,8 @@ static char *put_float(char *out, const TptValue *value)
     out = mempcpy(out, "-", digits.negative);
     for (int i = 0; i < MAX(digits.count, 15); i++) {
         *out++ = (char)(i < digits.count ? digits.digits[i] : '0');
-        out = mempcpy(out, ".", i == 0);
+        if (i == 0)
+            *out++ = '.';
     }
     out = mempcpy(out, exponent < 0 ? "E-" : "E+", 2);
     return tpt_put_digits(out, (uint32_t)abs(exponent), abs(exponent) < 100 ? 2 : 3);

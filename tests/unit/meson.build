@@ -1,6 +1,13 @@
 cmocka = dependency('cmocka', required: false, disabler: true, include_type: 'system')
 
 unit_tests = [
+  'base/diagnostics',
+  'base/queue',
+  'formats/round_trip',
+  'formats/scan',
+  'postgres/repeats',
+  'runtime/progress',
+  'types/plain',
 ]
 
 foreach name : unit_tests
