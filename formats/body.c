@@ -87,30 +87,22 @@ static TptValue read_integer_date(const char *bytes, TptArena *arena)
                              TPT_BAD_DATE);
 }
 
-static TptValue read_value(const TptType *type, const char *bytes, size_t size, TptArena *arena)
+static inline void read_value(const TptType *type, const char *bytes, size_t size, TptArena *arena,
+                              TptValue *value)
 {
-    TptValue value = tpt_text_value(bytes, size);
-
     if (held_as_text(type))
-        return value;
-    switch (type->kind) {
-    case TPT_DECIMAL:
-        return tpt_decimal_value(read_signed(bytes, size), type->scale);
-    case TPT_NUMBER:
-        return read_number(bytes, size);
-    case TPT_FLOAT:
-        value.kind = TPT_VALUE_FLOAT;
-        memcpy(&value.real, bytes, sizeof value.real);
-        return value;
-    case TPT_BYTE:
-    case TPT_VARBYTE:
-        value.kind = TPT_VALUE_BYTES;
-        return value;
-    case TPT_DATE:
-        return read_integer_date(bytes, arena);
-    default:
-        return tpt_integer_value((int64_t)read_signed(bytes, size));
-    }
+        tpt_set_bytes(value, TPT_VALUE_TEXT, bytes, (uint32_t)size);
+    else if (tpt_type_is_integer(type) || type->kind == TPT_FLOAT)
+        tpt_set_whole(value, type->kind == TPT_FLOAT ? TPT_VALUE_FLOAT : TPT_VALUE_INTEGER,
+                      (int64_t)read_signed(bytes, size));
+    else if (type->kind == TPT_DECIMAL)
+        tpt_set_decimal(value, read_signed(bytes, size), type->scale);
+    else if (type->kind == TPT_NUMBER)
+        *value = read_number(bytes, size);
+    else if (type->kind == TPT_DATE)
+        *value = read_integer_date(bytes, arena);
+    else
+        tpt_set_bytes(value, TPT_VALUE_BYTES, bytes, (uint32_t)size);
 }
 
 TptBody tpt_body_read(const TptLayout *layout, const char *bytes, size_t size, TptValue *row,
@@ -136,7 +128,7 @@ TptBody tpt_body_read(const TptLayout *layout, const char *bytes, size_t size, T
         if (layout->indicators && (bytes[i / 8] & 0x80 >> i % 8) != 0)
             row[i] = (TptValue){.kind = TPT_VALUE_NULL};
         else
-            row[i] = read_value(type, bytes + at, width, arena);
+            read_value(type, bytes + at, width, arena, &row[i]);
         at += width;
     }
     return (TptBody){TPT_BODY_WHOLE, at};

@@ -29,12 +29,11 @@ static inline bool matches(const char *text, TptMark mark)
     return same > 0 && same == mark.length;
 }
 
-static inline TptValue field_value(const char *bytes, uint32_t length, bool empty_is_null)
+static inline void set_field(TptValue *value, const char *bytes, uint32_t length,
+                             bool empty_is_null)
 {
-    TptValue value = tpt_text_value(bytes, length);
-
-    value.kind = length == 0 && empty_is_null ? TPT_VALUE_NULL : TPT_VALUE_TEXT;
-    return value;
+    tpt_set_bytes(value, length == 0 && empty_is_null ? TPT_VALUE_NULL : TPT_VALUE_TEXT, bytes,
+                  length);
 }
 
 static inline bool take_bare_line(Walk *walk, TptValue *row, size_t columns, uint32_t *line_end)
@@ -53,7 +52,7 @@ static inline bool take_bare_line(Walk *walk, TptValue *row, size_t columns, uin
         uint32_t end = ends[i];
 
         odd |= (text[end] != delimiter) | (end - start > limits[i]);
-        row[i] = field_value(text + start, end - start, empty_is_null);
+        set_field(&row[i], text + start, end - start, empty_is_null);
         start = end + 1;
     }
 
@@ -68,7 +67,7 @@ static inline bool take_bare_line(Walk *walk, TptValue *row, size_t columns, uin
     if (odd || text[feed] != '\n' || length > limits[columns - 1] ||
         (trailing && *last + 1 != *line_end))
         return false;
-    row[columns - 1] = field_value(text + start, length, empty_is_null);
+    set_field(&row[columns - 1], text + start, length, empty_is_null);
     walk->next = last + trailing + 1;
     walk->at = feed + 1;
     return true;
@@ -144,7 +143,7 @@ static inline bool take_field(Walk *walk, bool quoted, TptValue *value)
         escaped |= escape > 0;
         walk->at += escape > 0 ? (uint32_t)(escape + protected) : 1;
     }
-    *value = tpt_text_value(walk->text + start, walk->at - start);
+    tpt_set_bytes(value, TPT_VALUE_TEXT, walk->text + start, walk->at - start);
     if (!quoted && walk->text[walk->at] == '\n')
         value->length -= value->length > 0 && walk->text[walk->at - 1] == '\r';
     if (escaped)
@@ -195,8 +194,8 @@ static bool take_line(Walk *walk, TptValue *row, Line *line)
             value = tpt_text_trim(&value, layout->trim_character, layout->trim_leading,
                                   layout->trim_trailing);
         if (line->fields < walk->batch->columns)
-            row[line->fields] =
-                field_value(value.bytes, value.length, layout->empty_is_null && !quoted);
+            set_field(&row[line->fields], value.bytes, value.length,
+                      layout->empty_is_null && !quoted);
         line->fields++;
         line->last_is_empty &= !quoted;
         if (walk->text[walk->at] == '\n')
@@ -304,7 +303,7 @@ static bool fit_line(Walk *walk, TptValue *row, Line line, const char *bytes, si
               g_strdup_printf("has a fault in field %zu, which %s", line.quote_fault_field,
                               line.quote_fault));
     for (size_t i = line.fields; i < columns; i++)
-        row[i] = field_value(bytes, 0, layout->empty_is_null);
+        set_field(&row[i], bytes, 0, layout->empty_is_null);
     fit_lengths(walk, row, &verdict);
     if (verdict.tolerance != TPT_REFUSE)
         tpt_reader_keep(walk->reader, walk->batch, bytes, length);

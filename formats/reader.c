@@ -78,9 +78,12 @@ static void apply_types(TptReader *reader, TptBatch *batch)
         for (size_t i = 0; i < reader->typed_count; i++) {
             const TptConversion *conversion = reader->typed[i].conversion;
             TptValue *value = tpt_batch_row(batch, row) + reader->typed[i].index;
-            TptValue text = *value;
+            TptValue text;
 
-            if (text.kind != TPT_VALUE_TEXT || tpt_plain_convert(&conversion->to, &text, value))
+            if (value->kind != TPT_VALUE_TEXT)
+                continue;
+            tpt_set_bytes(&text, TPT_VALUE_TEXT, value->bytes, value->length);
+            if (tpt_plain_convert(&conversion->to, &text, value))
                 continue;
 
             TptOutcome outcome = tpt_convert(conversion, &text, value, batch->arena);

@@ -106,9 +106,10 @@ char *tpt_wire_put_numeric(char *out, TptInt128 coefficient, int scale)
     return out;
 }
 
-static void get_long_numeric(const char *groups, int count, int weight, int scale, TptValue *value)
+static void get_long_numeric(const char *groups, int count, int weight, int scale, bool negative,
+                             TptValue *value)
 {
-    TptDigits digits = {.point = 4 * (weight + 1)};
+    TptDigits digits = {.point = 4 * (weight + 1), .negative = negative};
     TptInt128 coefficient = 0;
 
     for (int i = 0; i < 4 * count; i++) {
@@ -154,14 +155,12 @@ void tpt_wire_get_numeric(const char *bytes, TptValue *value)
                  : filler == 0 ? number
                  : filler == 1 ? number / 10
                                : number / 1000;
-        *value = tpt_decimal_value(number, scale);
+        tpt_set_decimal(value, sign != 0 ? -(int64_t)number : (int64_t)number, scale);
     } else if (count == 0) {
-        *value = tpt_decimal_value(0, MIN(scale, TPT_MAX_DIGITS));
+        tpt_set_decimal(value, 0, MIN(scale, TPT_MAX_DIGITS));
     } else {
-        get_long_numeric(bytes + NUMERIC_HEADER, count, weight, scale, value);
+        get_long_numeric(bytes + NUMERIC_HEADER, count, weight, scale, sign != 0, value);
     }
-    if (sign != 0 && value->kind == TPT_VALUE_DECIMAL)
-        value->coefficient = -value->coefficient;
 }
 
 void tpt_wire_get_moment(TptWire wire, const char *bytes, GTimeZone *zone, TptValue *value)

@@ -124,15 +124,15 @@ tpt_wire_get(TptWire wire, const char *bytes, uint32_t length, GTimeZone *zone, 
 
     switch (wire) {
     case TPT_WIRE_INT2:
-        *value = tpt_integer_value((int16_t)tpt_get16(bytes));
+        tpt_set_whole(value, TPT_VALUE_INTEGER, (int16_t)tpt_get16(bytes));
         break;
     case TPT_WIRE_INT4:
-        *value = tpt_integer_value((int32_t)tpt_get32(bytes));
+        tpt_set_whole(value, TPT_VALUE_INTEGER, (int32_t)tpt_get32(bytes));
         break;
     case TPT_WIRE_INT8:
     case TPT_WIRE_FLOAT8:
-        *value = tpt_integer_value((int64_t)tpt_get64(bytes));
-        value->kind = wire == TPT_WIRE_INT8 ? TPT_VALUE_INTEGER : TPT_VALUE_FLOAT;
+        tpt_set_whole(value, wire == TPT_WIRE_INT8 ? TPT_VALUE_INTEGER : TPT_VALUE_FLOAT,
+                      (int64_t)tpt_get64(bytes));
         break;
     case TPT_WIRE_FLOAT4:
         memcpy(&narrow, &(uint32_t){tpt_get32(bytes)}, sizeof narrow);
@@ -144,11 +144,11 @@ tpt_wire_get(TptWire wire, const char *bytes, uint32_t length, GTimeZone *zone, 
     case TPT_WIRE_TEXT:
     case TPT_WIRE_BPCHAR:
     case TPT_WIRE_BYTEA:
-        *value = tpt_text_value(bytes, length);
-        value->kind = wire == TPT_WIRE_BYTEA ? TPT_VALUE_BYTES : TPT_VALUE_TEXT;
+        tpt_set_bytes(value, wire == TPT_WIRE_BYTEA ? TPT_VALUE_BYTES : TPT_VALUE_TEXT, bytes,
+                      length);
         break;
     case TPT_WIRE_DATE:
-        *value = tpt_date_value((int32_t)tpt_get32(bytes));
+        tpt_set_whole(value, TPT_VALUE_DATE, (int32_t)tpt_get32(bytes));
         if (!tpt_day_in_range(value->days))
             *value = tpt_invalid_value(bytes, 0, TPT_OVERFLOW);
         break;

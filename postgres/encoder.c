@@ -80,10 +80,15 @@ take_shortcut(const TptSlot *slot, const TptValue *in, bool plain_ascii, TptValu
         return false;
     if (slot->shortcut == TPT_SHORTCUT_PLAIN)
         return tpt_plain_convert(to, in, out);
-    *out = tpt_text_value(in->bytes, in->length);
+    tpt_set_bytes(out, TPT_VALUE_TEXT, in->bytes, in->length);
     /* A limit of 0, which is none, wraps round to the largest. */
     return slot->shortcut == TPT_SHORTCUT_TEXT && in->length <= (to->length - 1) + (uint64_t)1 &&
            (plain_ascii || tpt_text_is_ascii(in->bytes, in->length));
+}
+
+static inline bool goes_as_it_is(const TptSlot *slot, const TptValue *in)
+{
+    return in->kind == TPT_VALUE_NULL ? !slot->not_null : tpt_value_fits(&slot->conversion->to, in);
 }
 
 static __attribute__((noinline)) TptOutcome convert(TptEncoder *encoder, const TptSlot *slot,
@@ -94,7 +99,7 @@ static __attribute__((noinline)) TptOutcome convert(TptEncoder *encoder, const T
     if (outcome == TPT_ROUNDED)
         encoder->just_rounded[encoder->just_rounded_count++] =
             (uint32_t)(slot - encoder->target->slots);
-    if (out->kind == TPT_VALUE_NULL && slot->not_null && outcome == TPT_OK)
+    if (in->kind == TPT_VALUE_NULL && slot->not_null)
         return TPT_NULL_REFUSED;
     return outcome == TPT_ROUNDED ? TPT_OK : outcome;
 }
@@ -123,22 +128,23 @@ static inline bool encode_row(TptEncoder *encoder, const TptValue *row, bool pla
             outcome = tpt_outcome_failed(outcome) ? outcome : TPT_OK;
             in = &computed;
         }
-        if (outcome == TPT_OK &&
-            !take_shortcut(slot, in, plain_ascii && slot->scalar == NULL, &value)) {
-            TptValue converted = {0};
-
-            outcome = convert(encoder, slot, in, &converted);
-            value = converted;
-        }
+        const TptValue *sent = &value;
+        if (in->kind != TPT_VALUE_TEXT && goes_as_it_is(slot, in))
+            sent = in;
+        else if (outcome == TPT_OK &&
+                 !take_shortcut(slot, in, plain_ascii && slot->scalar == NULL, &value))
+            outcome = convert(encoder, slot, in, &value);
         if (G_LIKELY(outcome == TPT_OK)) {
-            size_t most = TPT_WIRE_OVERHEAD + (value.kind <= TPT_VALUE_BYTES ? value.length : 0);
+            size_t most =
+                TPT_WIRE_OVERHEAD +
+                (sent->kind == TPT_VALUE_TEXT || sent->kind == TPT_VALUE_BYTES ? sent->length : 0);
 
             if (G_UNLIKELY((size_t)(limit - out) <= most)) {
                 tpt_buffer_end_at(buffer, out);
                 out = tpt_buffer_reserve(buffer, most);
                 limit = buffer->data + buffer->capacity;
             }
-            out = tpt_wire_put(out, slot->wire, &value, &outcome);
+            out = tpt_wire_put(out, slot->wire, sent, &outcome);
         }
         if (G_UNLIKELY(outcome != TPT_OK)) {
             *fault = (Fault){outcome, slot, *in};

@@ -170,7 +170,7 @@ static inline bool tpt_plain_scaled(const TptType *to, const TptValue *text, Tpt
 
     TptInt128 coefficient = number.whole * tpt_powers_of_ten[scale] +
                             number.fraction * tpt_powers_of_ten[scale - number.scale];
-    *out = tpt_decimal_value(number.negative ? -coefficient : coefficient, scale);
+    tpt_set_decimal(out, number.negative ? -coefficient : coefficient, scale);
     return true;
 }
 
@@ -183,7 +183,7 @@ tpt_plain_convert(const TptType *to, const TptValue *text, TptValue *out)
     case TPT_SMALLINT:
     case TPT_INTEGER:
     case TPT_BIGINT:
-        *out = tpt_integer_value(0);
+        tpt_set_whole(out, TPT_VALUE_INTEGER, 0);
         return tpt_plain_integer(text->bytes, text->length, &out->integer) &&
                out->integer <= tpt_integer_max(to->kind) &&
                out->integer >= -tpt_integer_max(to->kind);
@@ -191,13 +191,13 @@ tpt_plain_convert(const TptType *to, const TptValue *text, TptValue *out)
     case TPT_NUMBER:
         return tpt_plain_scaled(to, text, out);
     case TPT_DATE:
-        *out = tpt_date_value(0);
+        tpt_set_whole(out, TPT_VALUE_DATE, 0);
         return text->length == 10 && tpt_plain_date(text->bytes, &out->days);
     case TPT_TIME:
-        *out = (TptValue){.kind = TPT_VALUE_TIME};
+        tpt_set_whole(out, TPT_VALUE_TIME, 0);
         return !to->with_zone && tpt_plain_time(text->bytes, text->length, to->scale, &out->micros);
     case TPT_TIMESTAMP:
-        *out = (TptValue){.kind = TPT_VALUE_TIMESTAMP};
+        tpt_set_whole(out, TPT_VALUE_TIMESTAMP, 0);
         return !to->with_zone &&
                tpt_plain_timestamp(text->bytes, text->length, to->scale, &out->micros);
     default:
@@ -225,6 +225,9 @@ static inline __attribute__((always_inline)) bool tpt_value_fits(const TptType *
         return to->kind == TPT_FLOAT;
     case TPT_VALUE_DATE:
         return to->kind == TPT_DATE;
+    case TPT_VALUE_TIMESTAMP:
+        return to->kind == TPT_TIMESTAMP && to->with_zone == value->has_zone &&
+               (to->scale == TPT_MAX_FRACTION || value->micros % TPT_MICROS_PER_SECOND == 0);
     default:
         return false;
     }

@@ -71,6 +71,34 @@ static inline TptValue tpt_date_value(int64_t days)
     return (TptValue){.kind = TPT_VALUE_DATE, .days = days};
 }
 
+/*
+ * The per-row path fills values in place. Assigning a whole one goes through the stack in pieces
+ * of other sizes, which stalls the processor for longer than most conversions take.
+ */
+static inline void tpt_set_bytes(TptValue *value, TptValueKind kind, const char *bytes,
+                                 uint32_t length)
+{
+    value->bytes = bytes;
+    value->length = length;
+    value->kind = kind;
+}
+
+/* For an integer, a date, or a time or timestamp with no zone. */
+static inline void tpt_set_whole(TptValue *value, TptValueKind kind, int64_t integer)
+{
+    value->integer = integer;
+    value->zone = 0;
+    value->kind = kind;
+    value->has_zone = false;
+}
+
+static inline void tpt_set_decimal(TptValue *value, TptInt128 coefficient, int scale)
+{
+    value->coefficient = coefficient;
+    value->scale = scale;
+    value->kind = TPT_VALUE_DECIMAL;
+}
+
 static inline size_t tpt_length_without_padding(const char *text, size_t length)
 {
     while (length > 0 && text[length - 1] == ' ')
