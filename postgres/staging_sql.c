@@ -31,20 +31,22 @@ const char *tpt_staging_insert_sql(TptArena *arena, const TptTarget *target)
 
 #define THIS_ROW "(SELECT (tpt_row).* OFFSET 0) staged"
 
-/* Computes each value that can fail, noting its column first. */
+/* Assigns each value to a variable of its column's type, noting the column first. */
 static const char *probes(TptArena *arena, const TptTarget *target)
 {
     TptList statements = {0};
 
     for (size_t i = 0; i < target->insert->count; i++) {
-        const char *value = target->staged_values.items[i];
+        const char *column = target->insert->values[i].column->name;
 
-        if (value[strspn(value, "v0123456789")] != '\0')
-            tpt_list_add(
-                arena, &statements,
-                tpt_arena_printf(arena, "tpt_probed := %s; PERFORM %s FROM " THIS_ROW ";",
-                                 tpt_sql_quote_text(arena, target->insert->values[i].column->name),
-                                 value));
+        tpt_list_add(
+            arena, &statements,
+            tpt_arena_printf(
+                arena,
+                "tpt_probed := %s; DECLARE tpt_value %s.%s%%TYPE := (SELECT %s FROM " THIS_ROW
+                "); BEGIN END;",
+                tpt_sql_quote_text(arena, column), target->insert->table->sql_name,
+                tpt_sql_quote_name(arena, column), (const char *)target->staged_values.items[i]));
     }
     tpt_list_add(arena, &statements, "tpt_probed := NULL;");
     return tpt_list_join(arena, statements, "\n");
@@ -61,15 +63,16 @@ const char *tpt_staging_loop_sql(TptArena *arena, const TptTarget *target, bool 
         arena,
         "#variable_conflict use_column\n"
         "DECLARE tpt_row " TPT_STAGE "; tpt_applied int8 := 0;"
-        " tpt_why text; tpt_rule text; tpt_named text; tpt_probed text;\n"
+        " tpt_why text; tpt_rule text; tpt_named text; tpt_table text; tpt_probed text;\n"
         "BEGIN\n"
         " FOR tpt_row IN TABLE " TPT_STAGE " ORDER BY tpt_position LOOP\n"
         "  BEGIN\n%s\n"
         "  EXCEPTION WHEN OTHERS THEN\n"
         "   IF SQLSTATE ~ '" TPT_JOB_FAILURES "' THEN RAISE; END IF;\n"
         "   GET STACKED DIAGNOSTICS tpt_why = PG_EXCEPTION_DETAIL, tpt_rule = CONSTRAINT_NAME,"
-        " tpt_named = COLUMN_NAME;\n"
-        "   BEGIN\n%s\n   EXCEPTION WHEN OTHERS THEN NULL; END;\n"
+        " tpt_named = COLUMN_NAME, tpt_table = TABLE_NAME;\n"
+        "   tpt_probed := NULL;\n"
+        "   IF tpt_table = '' THEN BEGIN\n%s\n   EXCEPTION WHEN OTHERS THEN NULL; END; END IF;\n"
         "   INSERT INTO " REFUSED " SELECT (tpt_row).*, SQLSTATE, SQLERRM, nullif(tpt_why, ''),"
         " nullif(tpt_rule, ''), coalesce(tpt_probed, nullif(tpt_named, ''));\n"
         "  END;\n"
