@@ -1,7 +1,7 @@
 project('pgtpt', 'c',
   version: '0.1.0',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'buildtype=release', 'b_lto=true', 'warning_level=2'],
+  default_options: ['c_std=gnu11', 'buildtype=release', 'b_lto=true', 'warning_level=2'],
 )
 
 add_project_arguments(

@@ -17,40 +17,47 @@ static size_t delimiters_in_row(const TptLayout *layout)
     return layout->schema->count - !layout->append_delimiter;
 }
 
-/* Returns whether it met an empty string, which quoting would tell from NULL. */
-static bool write_bare(TptWriter *writer, const TptBatch *batch)
+/* With every call inlined, since this loop is most of an export's work. */
+static __attribute__((flatten)) void write_bare(TptWriter *writer, const TptBatch *batch)
 {
     const TptLayout *layout = writer->layout;
-    const TptField *fields = layout->schema->fields;
+    const TptField *fields_end = layout->schema->fields + batch->columns;
     TptMark delimiter = layout->delimiter;
-    TptBuffer out = writer->bytes;
+    TptBuffer *buffer = &writer->bytes;
     const TptValue *value = batch->values;
-    bool met_empty = false;
+    char *out = tpt_buffer_reserve(buffer, 0);
+    const char *limit = buffer->data + buffer->capacity;
 
     for (size_t row = 0; row < batch->rows; row++) {
-        for (size_t i = 0; i < batch->columns; i++, value++) {
+        for (const TptField *field = layout->schema->fields; field < fields_end; field++, value++) {
             size_t most = tpt_render_size(value) + delimiter.length;
 
-            if (G_UNLIKELY(out.capacity - out.size <= most)) {
-                writer->bytes = out;
-                tpt_buffer_grow(&writer->bytes, most);
-                out = writer->bytes;
+            if (G_UNLIKELY((size_t)(limit - out) <= most)) {
+                tpt_buffer_end_at(buffer, out);
+                out = tpt_buffer_reserve(buffer, most);
+                limit = buffer->data + buffer->capacity;
             }
-            char *start = out.data + out.size;
-            char *end = tpt_render(start, &fields[i].type, value);
-
-            met_empty |= end == start && value->kind != TPT_VALUE_NULL;
-            if (delimiter.length == 1)
-                *end = delimiter.bytes[0];
+            out = tpt_render(out, &field->type, value);
+            if (G_LIKELY(delimiter.length == 1))
+                *out++ = *delimiter.bytes;
             else
-                memcpy(end, delimiter.bytes, delimiter.length);
-            tpt_buffer_end_at(&out, end + delimiter.length);
+                out = mempcpy(out, delimiter.bytes, delimiter.length);
         }
-        out.size -= layout->append_delimiter ? 0 : delimiter.length;
-        out.data[out.size++] = '\n';
+        out -= layout->append_delimiter ? 0 : delimiter.length;
+        *out++ = '\n';
     }
-    writer->bytes = out;
-    return met_empty;
+    tpt_buffer_end_at(buffer, out);
+}
+
+/* Quoting tells it from NULL. */
+static bool has_empty_string(const TptBatch *batch)
+{
+    for (const TptValue *value = batch->values; value < tpt_batch_row(batch, batch->rows);
+         value++) {
+        if ((value->kind == TPT_VALUE_TEXT || value->kind == TPT_VALUE_BYTES) && value->length == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool only_our_marks(TptWriter *writer, size_t rows)
@@ -201,10 +208,9 @@ bool tpt_format_delimited(TptWriter *writer, const TptBatch *batch, GError **err
 {
     TptQuoting quoting = writer->layout->quoting;
 
-    if (quoting != TPT_QUOTES_YES) {
-        bool met_empty = write_bare(writer, batch);
-
-        if (!(met_empty && quoting == TPT_QUOTES_OPTIONAL) && only_our_marks(writer, batch->rows))
+    if (quoting == TPT_QUOTES_NO || (quoting == TPT_QUOTES_OPTIONAL && !has_empty_string(batch))) {
+        write_bare(writer, batch);
+        if (only_our_marks(writer, batch->rows))
             return true;
     }
     return write_with_care(writer, batch, error);

@@ -68,7 +68,7 @@ const char *tpt_wire_storage(TptWire wire)
 
 static char *put_numeric_header(char *out, size_t groups, int scale, bool negative)
 {
-    uint64_t weight = (uint16_t)((int)groups - (scale + 3) / 4 - 1);
+    uint64_t weight = (uint16_t)(groups - ((size_t)scale + 3) / 4 - 1);
 
     out = tpt_put32(out, (uint32_t)(NUMERIC_HEADER + 2 * groups));
     return tpt_put64(out, groups << 48 | weight << 32 |
@@ -83,12 +83,16 @@ char *tpt_wire_put_numeric(char *out, TptInt128 coefficient, int scale)
 
     if (G_LIKELY(magnitude < 10000000000000)) {
         uint64_t aligned = (uint64_t)magnitude * filler;
+
+        if (aligned < NUMERIC_BASE)
+            return tpt_put16(put_numeric_header(out, 1, scale, coefficient < 0), (uint16_t)aligned);
+
         uint32_t high = (uint32_t)(aligned / 100000000);
         uint32_t low = (uint32_t)(aligned % 100000000);
         uint64_t packed = (uint64_t)(high / NUMERIC_BASE) << 48 |
                           (uint64_t)(high % NUMERIC_BASE) << 32 | (low / NUMERIC_BASE) << 16 |
                           low % NUMERIC_BASE;
-        size_t unused = (size_t)__builtin_clzll(packed | 1) / 16;
+        size_t unused = (size_t)(aligned < 100000000) + (aligned < 1000000000000);
 
         out = put_numeric_header(out, 4 - unused, scale, coefficient < 0);
         return tpt_put64(out, packed << 16 * unused) - 2 * unused;

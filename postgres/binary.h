@@ -109,8 +109,14 @@ tpt_wire_put(char *out, TptWire wire, const TptValue *value, TptOutcome *outcome
     case TPT_WIRE_BYTEA:
         return tpt_copy_padded(tpt_put32(out, length), value->bytes, length);
     default:
-        return tpt_wire_put_special(out, wire, value, outcome);
+        break;
     }
+
+    /* A variable of its own, so that the caller's can stay in a register. */
+    TptOutcome verdict = TPT_OK;
+    out = tpt_wire_put_special(out, wire, value, &verdict);
+    *outcome = verdict;
+    return out;
 }
 
 void tpt_wire_get_numeric(const char *bytes, TptValue *value);

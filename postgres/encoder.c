@@ -2,30 +2,27 @@
 
 #include "origin.h"
 #include "row_hash.h"
+#include "tile.h"
 #include "tpt/base/strings.h"
-#include "tpt/types/plain.h"
 #include "tpt/types/render.h"
-#include "tpt/types/text.h"
+
+typedef struct {
+    uint32_t row; /* In the batch. */
+    uint32_t size;
+} Encoded;
 
 struct TptEncoder {
     const TptTarget *target;
     TptRejectHandler *reject;
     void *context;
     TptRowHasher hasher;
-    TptArena *scratch;
-    TptBuffer row;
+    TptTile tile;
+    TptBuffer rows;    /* Of the current batch. */
+    TptBuffer encoded; /* An Encoded for each of them. */
     TptBuffer record;
     size_t turn;
-    uint64_t *rounded;      /* For each slot. */
-    uint32_t *just_rounded; /* The slots of the current row, counted only if the row is good. */
-    size_t just_rounded_count;
+    uint64_t *rounded; /* For each slot. */
 };
-
-typedef struct {
-    TptOutcome outcome;
-    const TptSlot *slot;
-    TptValue value;
-} Fault;
 
 void tpt_parcel_clear(TptParcel *parcel)
 {
@@ -38,13 +35,9 @@ TptEncoder *tpt_encoder_new(const TptTarget *target, TptRejectHandler *reject, v
 {
     TptEncoder *encoder = g_new(TptEncoder, 1);
 
-    *encoder = (TptEncoder){target,
-                            reject,
-                            context,
-                            tpt_row_hasher_new(target),
-                            tpt_arena_new(),
-                            .rounded = g_new0(uint64_t, target->slot_count),
-                            .just_rounded = g_new(uint32_t, target->slot_count)};
+    *encoder = (TptEncoder){target, reject, context, tpt_row_hasher_new(target),
+                            .rounded = g_new0(uint64_t, target->slot_count)};
+    tpt_tile_init(&encoder->tile, target);
     return encoder;
 }
 
@@ -53,11 +46,11 @@ void tpt_encoder_free(TptEncoder *encoder)
     if (encoder == NULL)
         return;
     tpt_row_hasher_clear(&encoder->hasher);
-    tpt_arena_free(encoder->scratch);
-    tpt_buffer_clear(&encoder->row);
+    tpt_tile_clear(&encoder->tile);
+    tpt_buffer_clear(&encoder->rows);
+    tpt_buffer_clear(&encoder->encoded);
     tpt_buffer_clear(&encoder->record);
     g_free(encoder->rounded);
-    g_free(encoder->just_rounded);
     g_free(encoder);
 }
 
@@ -71,89 +64,26 @@ bool tpt_encoder_rounded(const TptEncoder *encoder, size_t index, const char **c
     return true;
 }
 
-static inline __attribute__((always_inline)) bool
-take_shortcut(const TptSlot *slot, const TptValue *in, bool plain_ascii, TptValue *out)
+/* Appends a row of the tile to `encoder->rows`. False if one of its values turns out to be bad. */
+static inline bool put_row(TptEncoder *encoder, size_t row)
 {
-    const TptType *to = &slot->conversion->to;
+    const TptSlot *slots = encoder->target->slots;
+    size_t count = encoder->target->slot_count;
+    const TptValue *values = encoder->tile.values + row * count;
+    TptBuffer *buffer = &encoder->rows;
+    char *out = tpt_put16(buffer->data + buffer->size, (uint16_t)count);
 
-    if (in->kind != TPT_VALUE_TEXT)
-        return false;
-    if (slot->shortcut == TPT_SHORTCUT_PLAIN)
-        return tpt_plain_convert(to, in, out);
-    tpt_set_bytes(out, TPT_VALUE_TEXT, in->bytes, in->length);
-    /* A limit of 0, which is none, wraps round to the largest. */
-    return slot->shortcut == TPT_SHORTCUT_TEXT && in->length <= (to->length - 1) + (uint64_t)1 &&
-           (plain_ascii || tpt_text_is_ascii(in->bytes, in->length));
-}
-
-static inline bool goes_as_it_is(const TptSlot *slot, const TptValue *in)
-{
-    return in->kind == TPT_VALUE_NULL ? !slot->not_null : tpt_value_fits(&slot->conversion->to, in);
-}
-
-static __attribute__((noinline)) TptOutcome convert(TptEncoder *encoder, const TptSlot *slot,
-                                                    const TptValue *in, TptValue *out)
-{
-    TptOutcome outcome = tpt_convert(slot->conversion, in, out, encoder->scratch);
-
-    if (outcome == TPT_ROUNDED)
-        encoder->just_rounded[encoder->just_rounded_count++] =
-            (uint32_t)(slot - encoder->target->slots);
-    if (in->kind == TPT_VALUE_NULL && slot->not_null)
-        return TPT_NULL_REFUSED;
-    return outcome == TPT_ROUNDED ? TPT_OK : outcome;
-}
-
-/* Leaves the row in `encoder->row`, or returns false and says which value was bad. */
-static inline bool encode_row(TptEncoder *encoder, const TptValue *row, bool plain_ascii,
-                              Fault *fault)
-{
-    const TptSlot *end = encoder->target->slots + encoder->target->slot_count;
-    TptBuffer *buffer = &encoder->row;
-
-    buffer->size = encoder->just_rounded_count = 0;
-
-    char *out = tpt_put16(tpt_buffer_reserve(buffer, TPT_WIRE_OVERHEAD),
-                          (uint16_t)encoder->target->slot_count);
-    const char *limit = buffer->data + buffer->capacity;
-
-    for (const TptSlot *slot = encoder->target->slots; slot < end; slot++) {
-        const TptValue *in = &row[MAX(slot->field, 0)];
+    for (size_t i = 0; i < count; i++) {
+        const TptValue *value = &values[i];
         TptOutcome outcome = TPT_OK;
-        TptValue computed;
-        TptValue value;
 
-        if (slot->scalar != NULL) {
-            outcome = tpt_sql_scalar_evaluate(slot->scalar, row, &computed, encoder->scratch);
-            outcome = tpt_outcome_failed(outcome) ? outcome : TPT_OK;
-            in = &computed;
-        }
-        const TptValue *sent = &value;
-        if (in->kind != TPT_VALUE_TEXT && goes_as_it_is(slot, in))
-            sent = in;
-        else if (outcome == TPT_OK &&
-                 !take_shortcut(slot, in, plain_ascii && slot->scalar == NULL, &value))
-            outcome = convert(encoder, slot, in, &value);
-        if (G_LIKELY(outcome == TPT_OK)) {
-            size_t most =
-                TPT_WIRE_OVERHEAD +
-                (sent->kind == TPT_VALUE_TEXT || sent->kind == TPT_VALUE_BYTES ? sent->length : 0);
-
-            if (G_UNLIKELY((size_t)(limit - out) <= most)) {
-                tpt_buffer_end_at(buffer, out);
-                out = tpt_buffer_reserve(buffer, most);
-                limit = buffer->data + buffer->capacity;
-            }
-            out = tpt_wire_put(out, slot->wire, sent, &outcome);
-        }
+        out = tpt_wire_put(out, slots[i].wire, value, &outcome);
         if (G_UNLIKELY(outcome != TPT_OK)) {
-            *fault = (Fault){outcome, slot, *in};
+            tpt_tile_fail(&encoder->tile, row, &slots[i], value, outcome);
             return false;
         }
     }
     tpt_buffer_end_at(buffer, out);
-    while (encoder->just_rounded_count > 0)
-        encoder->rounded[encoder->just_rounded[--encoder->just_rounded_count]]++;
     return true;
 }
 
@@ -176,12 +106,12 @@ static TptRecord record_of(TptEncoder *encoder, const TptBatch *batch, size_t ro
     return (TptRecord){text->data, (uint32_t)text->size, record.number};
 }
 
-static bool reject_row(TptEncoder *encoder, const TptBatch *batch, size_t row, const Fault *fault,
-                       GError **error)
+static bool reject_row(TptEncoder *encoder, const TptBatch *batch, size_t row,
+                       const TptFault *fault, GError **error)
 {
     const TptOutcomeInfo *info = tpt_outcome_info(fault->outcome);
     const TptConversion *conversion = fault->slot->conversion;
-    TptValue text = tpt_render_text(&conversion->from, &fault->value, encoder->scratch);
+    TptValue text = tpt_render_text(&conversion->from, &fault->value, encoder->tile.scratch);
     g_autofree char *shown = tpt_printable(text.bytes, text.length);
     g_autoptr(GString) reason = g_string_new("the value ");
 
@@ -191,11 +121,11 @@ static bool reject_row(TptEncoder *encoder, const TptBatch *batch, size_t row, c
     if (fault->outcome == TPT_TOO_LONG || fault->outcome == TPT_OVERFLOW ||
         fault->outcome == TPT_FRACTION_TOO_LONG)
         g_string_append_printf(reason, " for %s",
-                               tpt_type_describe(encoder->scratch, &conversion->to));
+                               tpt_type_describe(encoder->tile.scratch, &conversion->to));
     else if (fault->outcome >= TPT_BAD_DATE && fault->outcome <= TPT_BAD_TIMESTAMP &&
              fault->slot->scalar == NULL)
         g_string_append(reason, conversion->to.format != NULL
-                                    ? tpt_arena_printf(encoder->scratch, " in FORMAT '%s'",
+                                    ? tpt_arena_printf(encoder->tile.scratch, " in FORMAT '%s'",
                                                        conversion->to.format)
                                     : " in ISO form (others need a FORMAT)");
     return encoder->reject(encoder->context,
@@ -209,47 +139,87 @@ static bool reject_row(TptEncoder *encoder, const TptBatch *batch, size_t row, c
                            error);
 }
 
-static void note_origin(TptEncoder *encoder, const TptBatch *batch, size_t row, TptParcel *parcel)
+static void note_origin(TptEncoder *encoder, const TptBatch *batch, Encoded encoded,
+                        TptParcel *parcel)
 {
-    TptRecord record = record_of(encoder, batch, row);
-    TptOrigin origin = {record.number, record.length, (uint32_t)encoder->row.size};
+    TptRecord record = record_of(encoder, batch, encoded.row);
+    TptOrigin origin = {record.number, record.length, encoded.size};
 
     tpt_buffer_append(&parcel->origins, &origin, sizeof origin);
     tpt_buffer_append(&parcel->origins, record.bytes, record.length);
 }
 
-bool tpt_encoder_encode(TptEncoder *encoder, const TptBatch *batch, TptParcel *const *parcels,
-                        size_t sessions, GError **error)
+/* A pass of its own: reading a row back just after writing it would wait for the stores. */
+static void share_out(TptEncoder *encoder, const TptBatch *batch, const Encoded *encoded,
+                      size_t count, TptParcel *const *parcels, size_t sessions)
 {
     const TptTarget *target = encoder->target;
     bool by_key = target->routes_by_key && sessions > 1;
     bool keeps_hashes = target->duplicates != TPT_DUPLICATES_KEPT;
+    bool divided = sessions > 1 && (by_key || keeps_hashes);
     TptParcel *parcel = parcels[encoder->turn++ % sessions];
+    const char *row = encoder->rows.data;
 
     for (size_t i = 0; i < sessions; i++) {
         parcels[i]->source = batch->source;
-        tpt_buffer_reserve(&parcels[i]->rows, batch->data.size * 2 / sessions);
+        if (divided)
+            tpt_buffer_reserve(&parcels[i]->rows, encoder->rows.size * 9 / 8 / sessions);
     }
-    for (size_t row = 0; row < batch->rows; row++) {
-        Fault fault;
+    for (size_t i = 0; i < count; row += encoded[i++].size) {
+        uint64_t hash =
+            keeps_hashes ? tpt_row_hash(&encoder->hasher, row, encoded[i].size, false) : 0;
+        uint64_t route = by_key ? tpt_row_hash(&encoder->hasher, row, encoded[i].size, true) : hash;
 
-        tpt_arena_reset(encoder->scratch);
-        if (!encode_row(encoder, tpt_batch_row(batch, row), batch->plain_ascii, &fault)) {
-            if (!reject_row(encoder, batch, row, &fault, error))
-                return false;
-            continue;
-        }
-        uint64_t hash = keeps_hashes ? tpt_row_hash(&encoder->hasher, &encoder->row, false) : 0;
-        uint64_t route = by_key ? tpt_row_hash(&encoder->hasher, &encoder->row, true) : hash;
-
-        if (by_key || keeps_hashes)
+        if (divided) {
             parcel = parcels[(route >> 32) * sessions >> 32];
+            tpt_buffer_append(&parcel->rows, row, encoded[i].size);
+        }
         if (keeps_hashes)
             tpt_buffer_append(&parcel->hashes, &hash, sizeof hash);
         if (target->may_refuse)
-            note_origin(encoder, batch, row, parcel);
-        tpt_buffer_append(&parcel->rows, encoder->row.data, encoder->row.size);
+            note_origin(encoder, batch, encoded[i], parcel);
         parcel->count++;
     }
+    if (!divided) {
+        parcel->rows = encoder->rows;
+        encoder->rows = (TptBuffer){0};
+        tpt_buffer_reserve(&encoder->rows, parcel->rows.size * 9 / 8);
+    }
+}
+
+bool tpt_encoder_encode(TptEncoder *encoder, const TptBatch *batch, TptParcel *const *parcels,
+                        size_t sessions, GError **error)
+{
+    Encoded *encoded =
+        (Encoded *)tpt_buffer_reserve(&encoder->encoded, batch->rows * sizeof *encoded);
+    TptTile *tile = &encoder->tile;
+    size_t count = 0;
+
+    encoder->rows.size = 0;
+    for (size_t first = 0; first < batch->rows; first += TPT_TILE_ROWS) {
+        size_t rows = MIN(batch->rows - first, TPT_TILE_ROWS);
+
+        tpt_tile_convert(tile, batch, first, rows);
+        tpt_buffer_reserve(&encoder->rows,
+                           tile->bytes + rows * encoder->target->slot_count * TPT_WIRE_OVERHEAD);
+        for (size_t row = 0; row < rows; row++) {
+            size_t start = encoder->rows.size;
+
+            if ((tile->failed >> row & 1) == 0 && put_row(encoder, row)) {
+                encoded[count++] =
+                    (Encoded){(uint32_t)(first + row), (uint32_t)(encoder->rows.size - start)};
+                continue;
+            }
+            encoder->rows.size = start;
+            if (!reject_row(encoder, batch, first + row, &tile->faults[row], error))
+                return false;
+        }
+        for (size_t i = 0; i < encoder->target->slot_count; i++) {
+            if (tile->rounded[i] != 0)
+                encoder->rounded[i] +=
+                    (uint64_t)__builtin_popcount(tile->rounded[i] & ~tile->failed);
+        }
+    }
+    share_out(encoder, batch, encoded, count, parcels, sessions);
     return true;
 }

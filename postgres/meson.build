@@ -27,5 +27,6 @@ sources += files(
   'staging_sql.c',
   'table_writer.c',
   'target.c',
+  'tile.c',
   'traits.c',
 )

@@ -8,7 +8,7 @@
 #include "tpt/types/plain.h"
 #include "tpt/types/render.h"
 
-enum { BATCH_BYTES = 256 * 1024 };
+enum { BATCH_BYTES = 256 * 1024, TILE_ROWS = 32 };
 
 /* Teradata sends dates and times as text, so scripts declare them either way. */
 static bool same_kind(const TptType *result, const TptType *declared)
@@ -82,52 +82,106 @@ static bool fail_to_fit(const TptResultPlan *plan, const TptBatch *batch, size_t
                     outcome == TPT_TOO_LONG ? ", whose length is in bytes" : "");
 }
 
-static inline bool decode_row(const TptResultPlan *plan, TptBatch *batch, const char *at,
-                              GError **error)
-{
-    TptValue *values = tpt_batch_row(batch, batch->rows);
+/* Rows that are decoded together, column by column. They fit the first-level cache. */
+typedef struct {
+    const char *fields[TILE_ROWS]; /* Each row's next one. */
+    size_t rows;
+} Tile;
 
-    at += 2;
-    for (size_t i = 0; i < batch->columns; i++) {
-        const TptConversion *conversion = plan->columns[i].conversion;
+/* Inlined for each `wire`, so that the loop has no dispatch. Returns a bit for each misfit. */
+static inline __attribute__((always_inline)) uint32_t
+decode_as(TptWire wire, const TptConversion *conversion, Tile *tile, TptValue *value, size_t stride)
+{
+    const TptType to = conversion->to;
+    GTimeZone *zone = conversion->rules.zone;
+    uint32_t misfits = 0;
+
+    for (size_t row = 0, rows = tile->rows; row < rows; row++, value += stride) {
         uint32_t length;
-        const char *bytes = tpt_wire_next_field(&at, &length);
+        const char *bytes = tpt_wire_next_field(&tile->fields[row], &length);
 
         if (bytes == NULL) {
-            values[i] = (TptValue){.kind = TPT_VALUE_NULL};
-            continue;
+            tpt_set_whole(value, TPT_VALUE_NULL, 0);
+        } else {
+            tpt_wire_get(wire, bytes, length, zone, value);
+            misfits |= (uint32_t)!tpt_value_fits(&to, value) << row;
         }
-        tpt_wire_get(plan->columns[i].wire, bytes, length, conversion->rules.zone, &values[i]);
-        if (tpt_value_fits(&conversion->to, &values[i]))
-            continue;
-
-        TptValue read = values[i];
-        TptOutcome outcome = tpt_convert(conversion, &read, &values[i], batch->arena);
-        if (tpt_outcome_failed(outcome))
-            return fail_to_fit(plan, batch, i, &read, outcome, error);
     }
-    batch->rows++;
+    return misfits;
+}
+
+static uint32_t decode_column(const TptResultColumn *column, Tile *tile, TptValue *first,
+                              size_t stride)
+{
+    switch (column->wire) {
+    case TPT_WIRE_INT4:
+        return decode_as(TPT_WIRE_INT4, column->conversion, tile, first, stride);
+    case TPT_WIRE_INT8:
+        return decode_as(TPT_WIRE_INT8, column->conversion, tile, first, stride);
+    case TPT_WIRE_NUMERIC:
+        return decode_as(TPT_WIRE_NUMERIC, column->conversion, tile, first, stride);
+    case TPT_WIRE_TEXT:
+    case TPT_WIRE_BPCHAR:
+        return decode_as(TPT_WIRE_TEXT, column->conversion, tile, first, stride);
+    case TPT_WIRE_DATE:
+        return decode_as(TPT_WIRE_DATE, column->conversion, tile, first, stride);
+    default:
+        return decode_as(column->wire, column->conversion, tile, first, stride);
+    }
+}
+
+static bool decode_tile(const TptResultPlan *plan, Tile *tile, TptBatch *batch, GError **error)
+{
+    for (size_t i = 0; i < batch->columns; i++) {
+        TptValue *first = tpt_batch_row(batch, batch->rows) + i;
+        uint32_t misfits = decode_column(&plan->columns[i], tile, first, batch->columns);
+
+        for (; misfits != 0; misfits &= misfits - 1) {
+            size_t row = (size_t)__builtin_ctz(misfits);
+            TptValue *value = first + row * batch->columns;
+            TptValue read = *value;
+            TptOutcome outcome =
+                tpt_convert(plan->columns[i].conversion, &read, value, batch->arena);
+
+            if (tpt_outcome_failed(outcome)) {
+                batch->rows += row;
+                return fail_to_fit(plan, batch, i, &read, outcome, error);
+            }
+        }
+    }
+    batch->rows += tile->rows;
     return true;
 }
 
 /* Leaves in `copy` the first row that it had no room for, or the end. */
+static bool fill_tile(TptCopyOut *copy, TptBatch *batch, Tile *tile, GError **error)
+{
+    enum { FIELD_COUNT_SIZE = 2 };
+    TptBuffer *data = &batch->data;
+    size_t room = MIN(batch->capacity - batch->rows, TILE_ROWS);
+
+    for (tile->rows = 0;
+         tile->rows < room && copy->row != NULL && data->capacity - data->size > copy->size;
+         tile->rows++) {
+        tile->fields[tile->rows] = data->data + data->size + FIELD_COUNT_SIZE;
+        tpt_buffer_append(data, copy->row, copy->size);
+        if (!tpt_copy_out_next(copy, error))
+            return false;
+    }
+    return true;
+}
+
 static bool fill_batch(const TptResultPlan *plan, TptCopyOut *copy, TptBatch *batch, GError **error)
 {
-    TptBuffer *data = &batch->data;
+    Tile tile;
 
     /* Values point into the buffer, so it must never move. */
-    tpt_buffer_reserve(data, MAX(copy->size, BATCH_BYTES));
-    while (copy->row != NULL && batch->rows < batch->capacity &&
-           data->capacity - data->size > copy->size) {
-        const char *row = memcpy(data->data + data->size, copy->row, copy->size);
-
-        data->size += copy->size;
-        if (!decode_row(plan, batch, row, error) || !tpt_copy_out_next(copy, error))
+    tpt_buffer_reserve(&batch->data, MAX(copy->size, BATCH_BYTES));
+    do {
+        if (!fill_tile(copy, batch, &tile, error) || !decode_tile(plan, &tile, batch, error))
             return false;
-        /* Padding can make a row far larger than it was on the wire. */
-        if (batch->rows % 16 == 0 && tpt_arena_size(batch->arena) > BATCH_BYTES)
-            break;
-    }
+        /* The arena holds padding, which can make a row far larger than it was on the wire. */
+    } while (tile.rows == TILE_ROWS && tpt_arena_size(batch->arena) < BATCH_BYTES);
 
     uint64_t before = atomic_fetch_add(plan->rows_read, batch->rows);
     for (size_t row = 0; row < batch->rows; row++)

@@ -54,16 +54,16 @@ static char *put_canonical(TptRowHasher *hasher, char *out, TptHashRule rule, Tp
     return tpt_copy_padded(out, field.bytes, field.length);
 }
 
-uint64_t tpt_row_hash(TptRowHasher *hasher, const TptBuffer *row, bool key_only)
+uint64_t tpt_row_hash(TptRowHasher *hasher, const char *row, size_t size, bool key_only)
 {
     const TptTarget *target = hasher->target;
 
     if (hasher->bytewise && !key_only)
-        return XXH3_64bits(row->data, row->size);
+        return XXH3_64bits(row, size);
 
-    char *start = tpt_buffer_reserve(&hasher->canonical, row->size * 2);
+    char *start = tpt_buffer_reserve(&hasher->canonical, size * 2);
     char *out = start;
-    const char *at = row->data + 2;
+    const char *at = row + 2;
 
     tpt_arena_reset(hasher->scratch);
     for (const TptSlot *slot = target->slots; slot < target->slots + target->slot_count; slot++) {

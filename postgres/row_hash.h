@@ -12,4 +12,4 @@ typedef struct {
 
 TptRowHasher tpt_row_hasher_new(const TptTarget *target);
 void tpt_row_hasher_clear(TptRowHasher *hasher);
-uint64_t tpt_row_hash(TptRowHasher *hasher, const TptBuffer *row, bool key_only);
+uint64_t tpt_row_hash(TptRowHasher *hasher, const char *row, size_t size, bool key_only);

@@ -2,12 +2,13 @@
 import argparse
 import hashlib
 import os
+import shlex
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable
 
@@ -84,7 +85,7 @@ class Run:
 @dataclass
 class Case:
     name: str
-    script: str
+    command: list[str]
     baseline: str
     reset: Callable[[], None]
     digest: Callable[[], str]
@@ -96,7 +97,7 @@ class Bench:
         self.folder = folder
         cluster.admin(f"CREATE DATABASE bench OWNER {ROLE}")
         uri = cluster.uri("bench")
-        self.tbuild = [str(programs / "tbuild"), "-f", "job.tpt", "-L", "logs", "--connect", uri]
+        self.tbuild = [str(programs / "tbuild"), "-L", "logs", "--connect", uri, "-f"]
         self.psql = [str(server_programs() / "psql"), "--no-psqlrc", "--quiet", uri, "--command"]
 
     def timed(self, command: list[str]) -> Run:
@@ -138,18 +139,32 @@ class Bench:
         with open(self.folder / "exported.txt", "rb") as lines:
             return str(sum(int.from_bytes(hashlib.blake2s(line).digest(), "big") for line in lines))
 
+    def job(self, name: str, script: str) -> list[str]:
+        (self.folder / f"{name}.tpt").write_text(script)
+        return [*self.tbuild, f"{name}.tpt"]
+
     def load_case(self, name: str, kind: str, values: str, source: str = "lineitem.txt") -> Case:
-        return Case(name, load_script(kind, values, source),
+        return Case(name, self.job(name, load_script(kind, values, source)),
                     f"\\copy lineitem FROM '{source}' (DELIMITER '|')",
                     self.empty_table, self.table_digest)
 
     def export_case(self) -> Case:
-        return Case("export", EXPORT_SCRIPT, "\\copy lineitem TO 'exported.txt' (DELIMITER '|')",
+        return Case("export", self.job("export", EXPORT_SCRIPT),
+                    "\\copy lineitem TO 'exported.txt' (DELIMITER '|')",
                     self.remove_export, self.export_digest)
 
+    def ceiling_case(self, load: Case) -> Case:
+        """What the server takes from two sessions whose binary rows are ready-made."""
+        copies = []
+        for half in (0, 1):
+            self.timed([*self.psql, f"\\copy (SELECT * FROM lineitem WHERE l_linenumber % 2 = "
+                                    f"{half}) TO 'half{half}' (FORMAT binary)"])
+            copies.append(
+                shlex.join([*self.psql, f"\\copy lineitem FROM 'half{half}' (FORMAT binary)"]))
+        return replace(load, name="ceiling", command=["sh", "-c", " & ".join([*copies, "wait"])])
+
     def compare(self, case: Case, rounds: int) -> None:
-        (self.folder / "job.tpt").write_text(case.script)
-        commands = {"psql": [*self.psql, case.baseline], "pgtpt": self.tbuild}
+        commands = {"psql": [*self.psql, case.baseline], "pgtpt": case.command}
         runs: dict[str, list[Run]] = {name: [] for name in commands}
         digests = set()
         for number in range(rounds):
@@ -169,7 +184,7 @@ class Bench:
 
 
 def main() -> None:
-    names = ["load", "computed", "stream", "export", "tiny"]
+    names = ["export", "load", "ceiling", "computed", "stream", "tiny"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("programs", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--rows", type=int, default=2_000_000)
@@ -188,13 +203,18 @@ def main() -> None:
               f"{'peak MB':>9}")
         load = bench.load_case("load", "LOAD", FIELDS)
         cases = [load, bench.load_case("computed", "LOAD", COMPUTED),
-                 bench.load_case("stream", "STREAM", FIELDS), bench.export_case(),
+                 bench.load_case("stream", "STREAM", FIELDS),
                  bench.load_case("tiny", "LOAD", FIELDS, "tiny.txt")]
-        for case in (case for case in cases if case.name in options.only):
-            if case.name == "export":
-                bench.empty_table()
-                bench.timed([*bench.psql, load.baseline, "--command", "VACUUM ANALYZE lineitem"])
-            bench.compare(case, options.rounds)
+        if {"export", "ceiling"} & set(options.only):
+            bench.empty_table()
+            bench.timed([*bench.psql, load.baseline, "--command", "VACUUM ANALYZE lineitem"])
+            # The export comes first, while the table is full.
+            cases.insert(0, bench.export_case())
+        if "ceiling" in options.only:
+            cases.insert(2, bench.ceiling_case(load))
+        for case in cases:
+            if case.name in options.only:
+                bench.compare(case, options.rounds)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ static inline char *put_small(char *out, uint32_t number, int least)
                            8 - __builtin_ctzll(spread | UINT64_C(1) << (8 * (8 - least))) / 8);
 }
 
-static char *put_large(char *out, TptUint128 number)
+static __attribute__((noinline)) char *put_large(char *out, TptUint128 number)
 {
     /* 128-bit division is a library call, so leave it as soon as the number allows. */
     TptUint128 high = number >> 64 ? number / EIGHT_DIGITS : (uint64_t)number / EIGHT_DIGITS;
@@ -61,6 +61,19 @@ static char *put_large(char *out, TptUint128 number)
 char *tpt_put_unsigned(char *out, TptUint128 number)
 {
     return number < EIGHT_DIGITS ? put_small(out, (uint32_t)number, 1) : put_large(out, number);
+}
+
+static __attribute__((noinline)) char *put_long_decimal(char *out, TptUint128 magnitude, int scale)
+{
+    char digits[TPT_MAX_DIGITS + 16];
+    int count = (int)(tpt_put_unsigned(digits, magnitude) - digits);
+    int whole = MAX(count - scale, 0);
+
+    out = whole > 0 ? mempcpy(out, digits, (size_t)whole) : mempcpy(out, "0", 1);
+    *out++ = '.';
+    for (int i = count; i < scale; i++)
+        *out++ = '0';
+    return mempcpy(out, digits + whole, (size_t)(count - whole));
 }
 
 char *tpt_put_decimal(char *out, TptInt128 coefficient, int scale)
@@ -80,15 +93,7 @@ char *tpt_put_decimal(char *out, TptInt128 coefficient, int scale)
         return put_last_digits(out + 1, spread, scale);
     }
 
-    char digits[TPT_MAX_DIGITS + 16];
-    int count = (int)(tpt_put_unsigned(digits, magnitude) - digits);
-    int whole = MAX(count - scale, 0);
-
-    out = whole > 0 ? mempcpy(out, digits, (size_t)whole) : mempcpy(out, "0", 1);
-    *out++ = '.';
-    for (int i = count; i < scale; i++)
-        *out++ = '0';
-    return mempcpy(out, digits + whole, (size_t)(count - whole));
+    return put_long_decimal(out, magnitude, scale);
 }
 
 void tpt_digits_append(TptDigits *number, char digit)

@@ -6,10 +6,16 @@
 #include "tpt/types/calendar.h"
 #include "tpt/types/decimal.h"
 
-static char *put_two(char *out, unsigned number, char after)
+#define TENS(first)                                                                                \
+    first "0" first "1" first "2" first "3" first "4" first "5" first "6" first "7" first          \
+          "8" first "9"
+
+static char *put_two(char *out, size_t number, char after)
 {
-    out[0] = (char)('0' + number / 10);
-    out[1] = (char)('0' + number % 10);
+    static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+        TENS("6") TENS("7") TENS("8") TENS("9");
+
+    memcpy(out, pairs + 2 * number, 2);
     out[2] = after;
     return out + 3;
 }
@@ -22,7 +28,8 @@ static char *put_date(char *out, int64_t days)
     return put_two(put_two(out, date.month, '-'), date.day, ' ') - 1;
 }
 
-static char *put_time(char *out, const TptType *type, const TptValue *value)
+static __attribute__((noinline)) char *put_time(char *out, const TptType *type,
+                                                const TptValue *value)
 {
     int64_t micros = tpt_time_of_timestamp(value->micros);
     unsigned seconds = (unsigned)(micros / TPT_MICROS_PER_SECOND);
@@ -39,7 +46,7 @@ static char *put_time(char *out, const TptType *type, const TptValue *value)
 }
 
 /* Fifteen significant digits, or seventeen where the value needs them to read back equal. */
-static char *put_float(char *out, const TptValue *value)
+static __attribute__((noinline)) char *put_float(char *out, const TptValue *value)
 {
     TptDigits digits;
 

@@ -22,7 +22,7 @@ TptEncoder *tpt_encoder_new(const TptTarget *target, TptRejectHandler *reject, v
 void tpt_encoder_free(TptEncoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TptEncoder, tpt_encoder_free)
 
-/* Shares out the rows among `sessions` parcels. Fails only if the reject handler does. */
+/* Shares out the rows among `sessions` empty parcels. Fails only if the reject handler does. */
 bool tpt_encoder_encode(TptEncoder *encoder, const TptBatch *batch, TptParcel *const *parcels,
                         size_t sessions, GError **error);
 

@@ -68,44 +68,47 @@ static inline bool tpt_plain_integer(const char *text, size_t length, int64_t *i
     return true;
 }
 
-/* A decimal as its two runs of digits. `fraction` has `scale` digits. */
-typedef struct {
-    uint64_t whole;
-    uint64_t fraction;
-    int scale;
-    bool negative;
-} TptPlainDecimal;
-
-/* The position of the first point among eight bytes, or 8. */
-static inline size_t tpt_find_point(const char *text)
+/* Up to 8 characters, of which one may be a point. `scale` is the number of digits after it. */
+static inline bool tpt_plain_short_decimal(const char *text, size_t length, uint64_t *number,
+                                           size_t *scale)
 {
-    uint64_t word = tpt_load_eight(text) ^ TPT_EACH_BYTE('.');
-    uint64_t found = (word - TPT_EACH_BYTE(1)) & ~word & TPT_EACH_BYTE(0x80);
+    uint64_t word = (tpt_load_eight(text) ^ TPT_EACH_BYTE('0')) << (8 * (8 - length));
+    uint64_t points = word ^ TPT_EACH_BYTE('.' ^ '0');
 
-    return found == 0 ? 8 : (size_t)__builtin_ctzll(found) / 8;
+    points = (points - TPT_EACH_BYTE(1)) & ~points & TPT_EACH_BYTE(0x80);
+    *scale = 0;
+    if (points != 0) {
+        uint64_t up_to_point = points ^ (points - 1);
+
+        word = (word & ~up_to_point) | (word << 8 & up_to_point);
+        *scale = 7 - (size_t)__builtin_ctzll(points) / 8;
+    }
+    *number = tpt_join_digits(word);
+    return tpt_all_digits(word) && length > (points != 0);
 }
 
-static inline bool tpt_plain_decimal(const char *text, size_t length, TptPlainDecimal *number)
+/* Up to 18 digits, perhaps with a point among them. */
+static inline bool tpt_plain_decimal(const char *text, size_t length, uint64_t *number,
+                                     size_t *scale)
 {
-    number->negative = length > 0 && *text == '-';
-    text += number->negative;
-    length -= number->negative;
+    if (G_LIKELY(length - 1 < 8))
+        return tpt_plain_short_decimal(text, length, number, scale);
 
-    size_t point = tpt_find_point(text);
-    if (G_UNLIKELY(point == 8 && length > 8))
-        point += tpt_find_point(text + 8);
-    if (point >= length) {
-        number->fraction = 0;
-        number->scale = 0;
-        return tpt_plain_unsigned(text, length, &number->whole);
-    }
-    number->scale = (int)(length - point - 1);
-    return text[point] == '.' && tpt_plain_unsigned(text, point, &number->whole) &&
-           tpt_plain_unsigned(text + point + 1, length - point - 1, &number->fraction);
+    const char *point = length <= 19 ? memchr(text, '.', length) : NULL;
+    uint64_t fraction;
+
+    *scale = point != NULL ? (size_t)(text + length - point - 1) : 0;
+    if (point == NULL)
+        return tpt_plain_unsigned(text, length, number);
+    if (!tpt_plain_unsigned(text, (size_t)(point - text), number) ||
+        !tpt_plain_unsigned(point + 1, *scale, &fraction))
+        return false;
+    *number = *number * (uint64_t)tpt_powers_of_ten[*scale] + fraction;
+    return true;
 }
 
 /* The ten characters YYYY-MM-DD. */
-static inline bool tpt_plain_date(const char *text, int64_t *days)
+static inline __attribute__((always_inline)) bool tpt_plain_date(const char *text, int64_t *days)
 {
     const uint64_t dashes = UINT64_C(0xFF0000FF00000000);
     uint64_t head = tpt_load_eight(text) ^ UINT64_C(0x2D30302D30303030);
@@ -155,22 +158,24 @@ static inline bool tpt_plain_timestamp(const char *text, size_t length, int scal
     return true;
 }
 
-static inline bool tpt_plain_scaled(const TptType *to, const TptValue *text, TptValue *out)
+static inline __attribute__((always_inline)) bool
+tpt_plain_scaled(const TptType *to, const TptValue *text, TptValue *out)
 {
-    enum { DIGITS_IN_64_BITS = 18 };
-    TptPlainDecimal number;
+    size_t negative = *text->bytes == '-';
+    uint64_t number;
+    size_t written;
 
-    if (!tpt_plain_decimal(text->bytes, text->length, &number))
+    if (!tpt_plain_decimal(text->bytes + negative, text->length - negative, &number, &written))
         return false;
 
-    int scale = to->scale == TPT_ANY_SCALE ? number.scale : to->scale;
-    int whole_digits = MIN(to->precision - scale, DIGITS_IN_64_BITS);
-    if (number.scale > scale || number.whole >= (uint64_t)tpt_powers_of_ten[whole_digits])
+    size_t scale = to->scale == TPT_ANY_SCALE ? written : (size_t)to->scale;
+    if (written > scale || number >= tpt_powers_of_ten[(size_t)to->precision - (scale - written)])
         return false;
 
-    TptInt128 coefficient = number.whole * tpt_powers_of_ten[scale] +
-                            number.fraction * tpt_powers_of_ten[scale - number.scale];
-    tpt_set_decimal(out, number.negative ? -coefficient : coefficient, scale);
+    TptInt128 coefficient = negative ? -(int64_t)number : (int64_t)number;
+    tpt_set_decimal(
+        out, written == scale ? coefficient : coefficient * tpt_powers_of_ten[scale - written],
+        (int)scale);
     return true;
 }
 

@@ -1,0 +1,161 @@
+#include "tile.h"
+
+#include "tpt/types/plain.h"
+#include "tpt/types/text.h"
+
+/* One slot's values before and after. */
+typedef struct {
+    const TptValue *in;
+    size_t in_stride;
+    TptValue *out;
+    size_t out_stride;
+    size_t count;
+} Column;
+
+void tpt_tile_init(TptTile *tile, const TptTarget *target)
+{
+    *tile = (TptTile){target, tpt_arena_new(), g_new0(TptValue, TPT_TILE_ROWS * target->slot_count),
+                      g_new(uint32_t, target->slot_count)};
+}
+
+void tpt_tile_clear(TptTile *tile)
+{
+    tpt_arena_free(tile->scratch);
+    g_free(tile->values);
+    g_free(tile->rounded);
+}
+
+void tpt_tile_fail(TptTile *tile, size_t row, const TptSlot *slot, const TptValue *value,
+                   TptOutcome outcome)
+{
+    if ((tile->failed >> row & 1) == 0)
+        tile->faults[row] = (TptFault){outcome, slot, *value};
+    tile->failed |= UINT32_C(1) << row;
+}
+
+/* Each shortcut returns a bit for each row that it leaves to the full conversion. */
+
+static inline __attribute__((always_inline)) uint32_t take_plain(TptTypeKind kind,
+                                                                 const TptType *type, Column column)
+{
+    const TptType to = {kind, .precision = type->precision, .scale = type->scale,
+                        .with_zone = type->with_zone};
+    uint32_t left = 0;
+
+    for (size_t row = 0; row < column.count;
+         row++, column.in += column.in_stride, column.out += column.out_stride) {
+        if (G_UNLIKELY(column.in->kind != TPT_VALUE_TEXT ||
+                       !tpt_plain_convert(&to, column.in, column.out)))
+            left |= UINT32_C(1) << row;
+    }
+    return left;
+}
+
+static uint32_t take_text(TptTile *tile, const TptType *to, bool plain_ascii, Column column)
+{
+    size_t bytes = 0;
+    uint32_t limit = to->length > 0 ? to->length : UINT32_MAX;
+    uint32_t left = 0;
+
+    for (size_t row = 0; row < column.count;
+         row++, column.in += column.in_stride, column.out += column.out_stride) {
+        const TptValue *in = column.in;
+
+        if (G_LIKELY(in->kind == TPT_VALUE_TEXT && in->length <= limit &&
+                     (plain_ascii || tpt_text_is_ascii(in->bytes, in->length)))) {
+            bytes += in->length;
+            tpt_set_bytes(column.out, TPT_VALUE_TEXT, in->bytes, in->length);
+        } else {
+            left |= UINT32_C(1) << row;
+        }
+    }
+    tile->bytes += bytes;
+    return left;
+}
+
+static uint32_t take_shortcut(TptTile *tile, const TptSlot *slot, bool plain_ascii, Column column)
+{
+    const TptType *to = &slot->conversion->to;
+
+    if (slot->shortcut == TPT_SHORTCUT_NONE)
+        return UINT32_MAX >> (TPT_TILE_ROWS - column.count);
+    if (slot->shortcut == TPT_SHORTCUT_TEXT)
+        return take_text(tile, to, plain_ascii, column);
+    switch (to->kind) {
+    case TPT_INTEGER:
+        return take_plain(TPT_INTEGER, to, column);
+    case TPT_BIGINT:
+        return take_plain(TPT_BIGINT, to, column);
+    case TPT_DECIMAL:
+    case TPT_NUMBER:
+        return take_plain(TPT_DECIMAL, to, column);
+    case TPT_DATE:
+        return take_plain(TPT_DATE, to, column);
+    default:
+        return take_plain(to->kind, to, column);
+    }
+}
+
+static TptOutcome convert(TptTile *tile, const TptSlot *slot, const TptValue *in, TptValue *out)
+{
+    if (in->kind == TPT_VALUE_NULL) {
+        out->kind = TPT_VALUE_NULL;
+        return slot->not_null ? TPT_NULL_REFUSED : TPT_OK;
+    }
+    /* Text has yet to be checked for its encoding. */
+    if (in->kind == TPT_VALUE_TEXT || !tpt_value_fits(&slot->conversion->to, in))
+        return tpt_convert(slot->conversion, in, out, tile->scratch);
+    *out = *in;
+    return TPT_OK;
+}
+
+static void compute(TptTile *tile, const TptSlot *slot, Column rows, TptValue *computed)
+{
+    for (size_t row = 0; row < rows.count; row++) {
+        TptOutcome outcome = tpt_sql_scalar_evaluate(slot->scalar, rows.in + row * rows.in_stride,
+                                                     &computed[row], tile->scratch);
+
+        if (tpt_outcome_failed(outcome)) {
+            tpt_tile_fail(tile, row, slot, &computed[row], outcome);
+            computed[row].kind = TPT_VALUE_NULL;
+        }
+    }
+}
+
+void tpt_tile_convert(TptTile *tile, const TptBatch *batch, size_t first, size_t count)
+{
+    const TptTarget *target = tile->target;
+    TptValue computed[TPT_TILE_ROWS];
+
+    tile->failed = 0;
+    tile->bytes = 0;
+    tpt_arena_reset(tile->scratch);
+    for (size_t i = 0; i < target->slot_count; i++) {
+        const TptSlot *slot = &target->slots[i];
+        Column column = {tpt_batch_row(batch, first), batch->columns, tile->values + i,
+                         target->slot_count, count};
+
+        if (slot->scalar != NULL) {
+            compute(tile, slot, column, computed);
+            column.in = computed;
+            column.in_stride = 1;
+        } else {
+            column.in += slot->field;
+        }
+        tile->rounded[i] = 0;
+        for (uint32_t left =
+                 take_shortcut(tile, slot, batch->plain_ascii && slot->scalar == NULL, column);
+             left != 0; left &= left - 1) {
+            size_t row = (size_t)__builtin_ctz(left);
+            const TptValue *in = column.in + row * column.in_stride;
+            TptValue *out = column.out + row * column.out_stride;
+            TptOutcome outcome = convert(tile, slot, in, out);
+
+            tile->rounded[i] |= (uint32_t)(outcome == TPT_ROUNDED) << row;
+            if (tpt_outcome_failed(outcome))
+                tpt_tile_fail(tile, row, slot, in, outcome);
+            else if (out->kind == TPT_VALUE_TEXT || out->kind == TPT_VALUE_BYTES)
+                tile->bytes += out->length;
+        }
+    }
+}
