@@ -75,7 +75,7 @@ const TptAttributeSpec tpt_attribute_specs[] = {
 
     {"ErrorList", DDL, TEXTS},
     {"RestartAtFirstDMLGroup|SPLOPT", DDL, TEXT, TPT_NO_EFFECT},
-    {"SQLCmdFileName", DDL, TEXT, TPT_UNSUPPORTED},
+    {"SQLCmdFileName", DDL, TEXT},
 
     {"SelectStmt", EXPORT, TEXT, TPT_REQUIRED},
     {"MaxDecimalDigits|BlockSize", EXPORT, INTEGER, TPT_NO_EFFECT},

@@ -56,11 +56,45 @@ static bool check_count(TptChecker *checker, const TptPlanOperator *target, TptL
     return false;
 }
 
+/* Each statement of the file is a group. PostgreSQL's own SQL is not ours to split. */
+static void check_command_file(TptChecker *checker, TptPlanStep *step, const char *path,
+                               TptList groups)
+{
+    TptSpan attribute = tpt_attribute_given(step->target, "SQLCmdFileName")->span;
+    g_autoptr(GError) error = NULL;
+    const TptSource *source =
+        groups.count > 0 ? NULL : tpt_source_read(checker->arena, path, &error);
+    bool whole = tpt_attribute_choice(step->target, "SqlDialect") == 1;
+
+    if (source == NULL) {
+        tpt_report_error(checker->diagnostics, attribute, "%s",
+                         error != NULL
+                             ? error->message
+                             : "with SQLCmdFileName, there can be no SQL between APPLY and TO");
+        return;
+    }
+    for (TptSpan span = {source}; tpt_sql_skip_blanks(source, span.end) < source->size;) {
+        TptPlanGroup *group = TPT_NEW(checker->arena, TptPlanGroup);
+
+        span =
+            whole ? (TptSpan){source, 0, source->size} : tpt_sql_next_statement(source, span.end);
+        tpt_list_add(checker->arena, &group->requests,
+                     tpt_check_sql(checker, step->target, tpt_text_of_span(checker->arena, span),
+                                   TPT_SQL_FOR_DDL));
+        tpt_list_add(checker->arena, &step->groups, group);
+    }
+}
+
 void tpt_check_groups(TptChecker *checker, TptPlanStep *step, TptList groups)
 {
     TptSqlUse use =
         step->target->type->kind == TPT_OPERATOR_DDL ? TPT_SQL_FOR_DDL : TPT_SQL_FOR_LOAD;
 
+    if (use == TPT_SQL_FOR_DDL && tpt_attribute_text(step->target, "SQLCmdFileName") != NULL) {
+        check_command_file(checker, step, tpt_attribute_text(step->target, "SQLCmdFileName"),
+                           groups);
+        return;
+    }
     if (!check_count(checker, step->target, groups))
         return;
     TPT_EACH (const TptAstGroup, written, groups) {

@@ -1,3 +1,2 @@
-foreach command : ['tbuild']
-  executable(command, command + '.c', dependencies: pgtpt, install: true)
-endforeach
+executable('tbuild', 'tbuild.c', 'arguments.c', dependencies: pgtpt, install: true)
+executable('tpt', 'tpt.c', 'arguments.c', 'bteq/requests.c', 'bteq/script.c', dependencies: pgtpt, install: true)

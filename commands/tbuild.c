@@ -3,23 +3,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "arguments.h"
 #include "tpt/checker/checker.h"
 #include "tpt/operators/operators.h"
 #include "tpt/postgres/servers.h"
 
 typedef struct {
+    TptCommonOptions common;
     char *script;
     char *job_name;
-    char *settings_file;
     char *log_directory;
     char *checkpoint_directory;
     char **ignored;
     char **unsupported;
-    char **targets;
     char **bare;
-    gboolean local;
     gboolean check;
-    gboolean version;
     gboolean goes_on;
     gboolean unused;
 } Options;
@@ -28,12 +26,11 @@ static void clear_options(Options *options)
 {
     g_free(options->script);
     g_free(options->job_name);
-    g_free(options->settings_file);
+    tpt_common_options_clear(&options->common);
     g_free(options->log_directory);
     g_free(options->checkpoint_directory);
     g_strfreev(options->ignored);
     g_strfreev(options->unsupported);
-    g_strfreev(options->targets);
     g_strfreev(options->bare);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
@@ -46,13 +43,8 @@ static bool parse_options(Options *options, char **argv, GError **error)
     const GOptionEntry entries[] = {
         {"file", 'f', 0, text, &options->script, "The job script", "FILE"},
         {"job-name", 'j', 0, text, &options->job_name, "The job's name; by default yours", "NAME"},
-        {"connect", 0, 0, texts, &options->targets,
-         "The server: a postgresql:// URI, service=NAME or local:DIR", "[TDPID=]TARGET"},
-        {"local", 0, 0, flag, &options->local, "Use a private server, started on demand"},
         {"check", 0, 0, flag, &options->check, "Check the script, and run nothing"},
-        {"settings", 'I', 0, text, &options->settings_file, "Read this twbcfg.ini last", "FILE"},
         {"log-directory", 'L', 0, text, &options->log_directory, "Where the job log goes", "DIR"},
-        {"version", 'V', 0, flag, &options->version, "Print the version"},
         /* TPT's options that would change what a job does. */
         {"variables", 'u', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
         {"variable-file", 'v', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
@@ -73,23 +65,11 @@ static bool parse_options(Options *options, char **argv, GError **error)
         {G_OPTION_REMAINING, 0, 0, texts, &options->bare, NULL, "[JOB_NAME]"},
         {NULL},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_auto(GStrv) arguments = g_strdupv(argv);
-    g_autoptr(GError) mistake = NULL;
 
-    /* A target may hold a password, which must not stay in the process list. */
-    for (char **argument = argv + 1; *argument != NULL; argument++) {
-        if (strstr(*argument, "://") != NULL)
-            memset(*argument, '*', strlen(*argument));
-    }
-    g_option_context_set_summary(context,
-                                 "Runs a Teradata Parallel Transporter job script on PostgreSQL.");
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse_strv(context, &arguments, &mistake))
-        return tpt_fail_usage(error, "%.*s; see tbuild --help",
-                              (int)strcspn(mistake->message, "=:"), mistake->message);
-    if (options->unsupported != NULL || options->goes_on)
-        return tpt_fail_usage(error, "the options -u, -v, -s, -n and -e are not supported yet");
+    if (!tpt_parse_arguments(argv, "tbuild",
+                             "Runs a Teradata Parallel Transporter job script on PostgreSQL.",
+                             entries, &options->common, error))
+        return false;
     if (options->bare != NULL && (options->bare[1] != NULL || options->job_name != NULL))
         return tpt_fail_usage(error, "a job has only one name; see tbuild --help");
     if (options->job_name == NULL)
@@ -97,7 +77,7 @@ static bool parse_options(Options *options, char **argv, GError **error)
     if (*options->job_name == '\0' || strchr(options->job_name, '/') != NULL)
         return tpt_fail_usage(error,
                               "a job's name cannot be empty or hold a slash; -f names the script");
-    return options->script != NULL || options->version ||
+    return options->script != NULL || options->common.version ||
            tpt_fail_usage(error, "name the job script with -f; see tbuild --help");
 }
 
@@ -187,7 +167,7 @@ static const TptPlan *compile(TptArena *arena, const TptSource *source, const Tp
 static TptExit build(const Options *options, GError **error)
 {
     g_autoptr(TptArena) arena = tpt_arena_new();
-    TptSettings *settings = tpt_settings_load(arena, options->settings_file, error);
+    TptSettings *settings = tpt_settings_load(arena, options->common.settings_file, error);
     const TptSource *source =
         settings != NULL ? tpt_source_read(arena, options->script, error) : NULL;
     const TptPlan *plan = source != NULL ? compile(arena, source, settings) : NULL;
@@ -199,8 +179,8 @@ static TptExit build(const Options *options, GError **error)
     if (options->checkpoint_directory != NULL)
         settings->checkpoint_directory = options->checkpoint_directory;
 
-    g_autoptr(TptServers) servers =
-        tpt_servers_new((const char *const *)options->targets, options->local, settings, error);
+    g_autoptr(TptServers) servers = tpt_servers_new((const char *const *)options->common.targets,
+                                                    options->common.local, settings, error);
     if (servers == NULL ||
         !tpt_servers_check_distinct(servers, tpt_plan_tdpids(arena, plan), error))
         return TPT_EXIT_USAGE;
@@ -223,7 +203,7 @@ int main(int argc, char **argv)
     (void)argc;
     if (!parse_options(&options, argv, &error))
         return (int)fail_early(error);
-    if (options.version) {
+    if (options.common.version) {
         puts("tbuild (pgtpt) " TPT_VERSION);
         return TPT_EXIT_OK;
     }

@@ -42,7 +42,8 @@ static bool run_ddl(TptOperator *op, unsigned thread, GError **error)
         tpt_operator_say(op, "%s", line);
         tpt_operator_say(op, "TPT18046: Error is ignored as requested in ErrorList");
     }
-    return true;
+    return !tpt_executor_in_transaction(executor) ||
+           tpt_fail(error, "a BT has no ET, so its transaction is undone");
 }
 
 static void close_ddl(TptOperator *op)

@@ -10,8 +10,7 @@
 typedef struct {
     TptSqlCatalog interface;
     TptSession *session;
-    const char *working_database; /* Both folded; "" if there is none. */
-    const char *user;
+    const char *working_database; /* Folded; "" if there is none. */
 } Catalog;
 
 #define NAMED(column, name)                                                                        \
@@ -169,7 +168,7 @@ static bool look_up_schema(const Catalog *catalog, TptArena *arena, const char *
 {
     g_autoptr(PGresult) result =
         tpt_session_query(catalog->session, SCHEMAS " SELECT nspname FROM schemas ORDER BY rank",
-                          TPT_PARAMETERS(database, catalog->user), error);
+                          TPT_PARAMETERS(database, catalog->interface.user), error);
 
     *schema = result != NULL && PQntuples(result) > 0 ? text_at(arena, result, 0, 0) : NULL;
     return result != NULL;
@@ -190,13 +189,14 @@ static const TptSqlTable *find_table(TptSqlCatalog *interface, TptArena *arena, 
     const char *database = database_of(catalog, name);
     bool is_temporary = strcmp(database, "pg_temp") == 0;
     const char *schema = NULL;
-    g_autoptr(PGresult) result = tpt_session_query(
-        catalog->session, table_query,
-        TPT_PARAMETERS(database, catalog->user, name.name,
-                       name.database == NULL || is_temporary || strcmp(database, catalog->user) == 0
-                           ? "t"
-                           : "f"),
-        error);
+    g_autoptr(PGresult) result =
+        tpt_session_query(catalog->session, table_query,
+                          TPT_PARAMETERS(database, catalog->interface.user, name.name,
+                                         name.database == NULL || is_temporary ||
+                                                 strcmp(database, catalog->interface.user) == 0
+                                             ? "t"
+                                             : "f"),
+                          error);
 
     if (result == NULL)
         return NULL;
@@ -315,7 +315,8 @@ TptSqlCatalog *tpt_catalog_new(TptArena *arena, TptSession *session)
     const TptLogon *logon = tpt_session_logon(session);
 
     return &TPT_BOX(arena, Catalog,
-                    {find_table, find_schema, tpt_session_rules(session), list, describe}, session,
-                    folded(arena, logon->working_database), folded(arena, logon->user))
+                    {find_table, find_schema, tpt_session_rules(session), list, describe,
+                     .user = folded(arena, logon->user)},
+                    session, folded(arena, logon->working_database))
                 ->interface;
 }

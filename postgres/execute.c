@@ -8,8 +8,6 @@
 
 #include "tpt/base/error.h"
 #include "tpt/postgres/catalog.h"
-#include "tpt/sql/names.h"
-#include "tpt/sql/statement.h"
 #include "wire.h"
 
 enum { DEEPEST_VIEW = 64 };
@@ -149,6 +147,8 @@ static bool run_plan(TptExecutor *executor, TptArena *arena, const TptSqlPlan *p
         /* A view that still lacks a table or a column sleeps on. */
         const TptSqlPlan *revival = tpt_sql_plan_revival(arena, *view, &executor->sql, NULL);
 
+        if (PQtransactionStatus(tpt_session_connection(executor->session)) != PQTRANS_INTRANS)
+            return tpt_session_fail(executor->session, error);
         if (revival != NULL && !run_plan(executor, arena, revival, depth + 1, error))
             return false;
     }
@@ -158,24 +158,18 @@ static bool run_plan(TptExecutor *executor, TptArena *arena, const TptSqlPlan *p
 static bool set_zone(TptExecutor *executor, const char *name, GError **error)
 {
     GTimeZone *zone = *name == '\0' ? NULL : g_time_zone_new_identifier(name);
-    const char *quoted = tpt_sql_quote_text(executor->arena, name);
 
     if (zone == NULL && *name != '\0')
         return tpt_fail(
-            error, "the time zone %s is not known; use an offset or a name such as 'Europe/Paris'",
-            quoted);
+            error,
+            "the time zone '%s' is not known; use an offset or a name such as 'Europe/Paris'",
+            name);
     g_clear_pointer(&executor->zone, g_time_zone_unref);
     executor->zone = zone;
     executor->sql.catalog->rules.zone = zone ?: tpt_session_rules(executor->session).zone;
-    executor->zone_setting =
-        zone == NULL ? NULL
-                     : tpt_arena_printf(executor->arena,
-                                        strchr("+-", *name)
-                                            ? "SET LOCAL TIME ZONE INTERVAL %s HOUR TO MINUTE"
-                                            : "SET LOCAL TIME ZONE %s",
-                                        quoted);
-    return tpt_session_run(executor->session,
-                           executor->zone_setting ?: "SET LOCAL TIME ZONE DEFAULT", error);
+    executor->zone_setting = tpt_arena_printf(executor->arena, "SET LOCAL %s",
+                                              tpt_sql_zone_setting(executor->arena, name));
+    return tpt_session_run(executor->session, executor->zone_setting, error);
 }
 
 static bool follow_effect(TptExecutor *executor, TptSqlEffect effect, GError **error)
@@ -221,10 +215,22 @@ bool tpt_executor_run_group(TptExecutor *executor, TptList requests, GError **er
     }
     if (ok && executor->open_brackets > 0)
         return true;
+    if (!ok)
+        tpt_session_run(session, "ROLLBACK", NULL);
     executor->open_brackets = 0;
     executor->after_definition = false;
-    if (ok)
-        return tpt_session_run(session, "COMMIT", error);
-    tpt_session_run(session, "ROLLBACK", NULL);
-    return false;
+    return ok && tpt_session_run(session, "COMMIT", error);
+}
+
+void tpt_executor_roll_back(TptExecutor *executor)
+{
+    if (tpt_executor_in_transaction(executor))
+        tpt_session_run(executor->session, "ROLLBACK", NULL);
+    executor->open_brackets = 0;
+    executor->after_definition = false;
+}
+
+TptSqlSession *tpt_executor_state(TptExecutor *executor)
+{
+    return &executor->sql;
 }

@@ -33,6 +33,7 @@ static const char *find_schema(TptSqlCatalog *catalog, TptArena *arena, TptSqlNa
     Draft *draft = (Draft *)catalog;
 
     name.database = name.database ?: catalog->default_database;
+    draft->base->user = catalog->user;
     return is_new_database(draft, name.database)
                ? name.database
                : draft->base->find_schema(draft->base, arena, name, error);
@@ -75,7 +76,8 @@ static bool list(TptSqlCatalog *catalog, TptArena *arena, TptSqlListing listing,
 TptSqlCatalog *tpt_sql_draft_new(TptArena *arena, TptSqlCatalog *base)
 {
     base->read_only = true;
-    return &TPT_BOX(arena, Draft, {find_table, find_schema, base->rules, list}, base, arena)
+    return &TPT_BOX(arena, Draft, {find_table, find_schema, base->rules, list, .user = base->user},
+                    base, arena)
                 ->interface;
 }
 

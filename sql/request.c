@@ -96,7 +96,9 @@ const TptSqlRequest *tpt_sql_parse(TptArena *arena, const TptText *text, TptSqlO
     SqlProblem problem = {0};
     const char *invalid = NULL;
 
-    if (options.postgresql)
+    /* A load's INSERT only says which field goes where, and we carry that out ourselves. */
+    request->options.postgresql &= options.use != TPT_SQL_FOR_LOAD;
+    if (request->options.postgresql)
         return request;
     if (g_utf8_validate(text->chars, text->length, &invalid)) {
         request->statements = sql_parse(arena, text, &problem);

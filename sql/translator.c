@@ -4,12 +4,14 @@
 #include "tpt/base/strings.h"
 #include "tpt/sql/names.h"
 
-/* Counts every intermediate string, so a statement's final text is far smaller. */
-#define MOST_GENERATED ((size_t)96 * 1024 * 1024)
+/* A statement's final text is far smaller than all that goes into making it. */
+#define MOST_MEMORY ((size_t)64 * 1024 * 1024)
+#define MOST_STEPS 10000000
 
 SqlTranslator sql_translator(TptArena *arena, const TptSqlRequest *request, TptSqlCatalog *catalog)
 {
     return (SqlTranslator){.arena = arena,
+                           .memory_limit = tpt_arena_size(arena) + MOST_MEMORY,
                            .text = request->text,
                            .catalog = catalog,
                            .rules =
@@ -88,23 +90,21 @@ void sql_reject(SqlTranslator *tr, int number, const char *format, ...)
     sql_give_up(tr);
 }
 
-static void account(SqlTranslator *tr, size_t size)
+static void check_size(SqlTranslator *tr, size_t wanted)
 {
-    tr->generated += size;
-    if (tr->generated > MOST_GENERATED)
+    if (tpt_arena_size(tr->arena) + wanted > tr->memory_limit || ++tr->steps > MOST_STEPS)
         sql_refuse(tr, "Split it, or compute repeated parts in a derived table.",
                    "this statement grows too large when it is translated");
 }
 
 const SqlNode *sql_enter(SqlTranslator *tr, const SqlNode *node)
 {
-    enum { COST_OF_A_NODE = 256 };
     const SqlNode *outer = tr->node;
 
     tr->node = node;
     if (++tr->depth > SQL_MAX_DEPTH)
         sql_refuse(tr, "Split it into several statements.", "this SQL is nested too deeply");
-    account(tr, COST_OF_A_NODE);
+    check_size(tr, 0);
     return outer;
 }
 
@@ -121,14 +121,17 @@ const char *sql_format(SqlTranslator *tr, const char *format, ...)
     va_start(arguments, format);
     const char *text = tpt_arena_take(tr->arena, g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    account(tr, strlen(text));
+    check_size(tr, 0);
     return text;
 }
 
 const char *sql_join(SqlTranslator *tr, TptList items, const char *separator)
 {
+    size_t size = 0;
+
     TPT_EACH (const char, item, items)
-        account(tr, strlen(item));
+        size += strlen(item);
+    check_size(tr, size);
     return tpt_list_join(tr->arena, items, separator);
 }
 

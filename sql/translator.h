@@ -47,8 +47,10 @@ typedef struct {
     unsigned queries;
     unsigned names_made;
     unsigned depth;
-    unsigned stored_depth; /* Of macros within macros. */
-    size_t generated;
+    unsigned stored_depth;  /* Of macros within macros. */
+    unsigned open_branches; /* Of CASE, in which a bad constant fails only if it is reached. */
+    unsigned steps;
+    size_t memory_limit;
 
     jmp_buf *failure;
     GError *error; /* Without its place. */

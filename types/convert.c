@@ -29,6 +29,17 @@ static bool can_read_with(const TptMomentFormat *format, TptTypeKind kind)
            tpt_moment_format_has(format, TPT_PART_SHORT_YEAR);
 }
 
+/* A FORMAT may leave the fraction of a second out, but not show only a part of it. */
+static bool can_write_with(const TptMomentFormat *format, int scale)
+{
+    for (const TptMomentPart *part = format->parts; part < format->parts + format->count; part++) {
+        if (part->kind == TPT_PART_FRACTION && part->width > 0 &&
+            part->width - (part->character != '\0') < scale)
+            return false;
+    }
+    return true;
+}
+
 /* Finds the FORMAT that takes the other side to or from text. */
 static bool compile_format(TptArena *arena, TptConversion *conversion)
 {
@@ -46,7 +57,8 @@ static bool compile_format(TptArena *arena, TptConversion *conversion)
     conversion->moment_format = conversion->mode == TPT_EXACT ? tpt_moment_format_iso(arena, type)
                                                               : tpt_moment_format_of(arena, type);
     return conversion->moment_format != NULL &&
-           (!reads || can_read_with(conversion->moment_format, type->kind));
+           (reads ? can_read_with(conversion->moment_format, type->kind)
+                  : can_write_with(conversion->moment_format, type->scale));
 }
 
 const TptConversion *tpt_conversion_new(TptArena *arena, const TptType *from, const TptType *to,

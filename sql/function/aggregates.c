@@ -50,8 +50,13 @@ static const SqlValue *extreme(SqlTranslator *tr, const SqlCall *call)
 {
     const SqlValue *value = call->arguments[0];
 
-    if (!sql_has_key(value))
-        return sql_alias_of(tr, value, SQL("(%s)", aggregate(tr, call, value->sql)));
+    if (!sql_has_key(value)) {
+        SqlValue *result =
+            sql_value(tr, &value->type, SQL("(%s)", aggregate(tr, call, value->sql)));
+
+        result->is_bpchar = value->is_bpchar;
+        return result;
+    }
     value = sql_as_text(tr, value);
     return sql_value(tr, &value->type,
                      SQL("((%1$s(ARRAY[%2$s, %3$s]) FILTER (WHERE %3$s IS NOT NULL)%4$s)[2] "

@@ -52,7 +52,7 @@ const SqlValue *sql_by_template(SqlTranslator *tr, const SqlCall *call);
 /* An argument that decides how the call is translated. `otherwise` if it is absent. */
 const char *sql_constant_argument(SqlTranslator *tr, const SqlCall *call, size_t index,
                                   const char *otherwise);
-const SqlValue *sql_concatenate(SqlTranslator *tr, const SqlValue *left, const SqlValue *right);
+const SqlValue *sql_concatenate(SqlTranslator *tr, TptList values);
 const SqlValue *sql_coalesce(SqlTranslator *tr, TptList values);
 const SqlValue *sql_round_function(SqlTranslator *tr, const SqlCall *call);
 /* VARCHAR, compared as `source` is. */

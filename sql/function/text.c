@@ -18,31 +18,41 @@ static TptOutcome apply_concatenation(G_GNUC_UNUSED const TptSqlScalar *scalar,
     return TPT_OK;
 }
 
-const SqlValue *sql_concatenate(SqlTranslator *tr, const SqlValue *left, const SqlValue *right)
+/* Without its SQL, unless it is a constant. */
+static SqlValue *append(SqlTranslator *tr, const SqlValue *left, const SqlValue *right)
 {
-    bool bytes = tpt_type_family(&left->type) == TPT_FAMILY_BYTES &&
-                 tpt_type_family(&right->type) == TPT_FAMILY_BYTES;
-
-    left = bytes ? left : sql_as_text(tr, left);
-    right = bytes ? right : sql_as_text(tr, right);
-
     TptType type = sql_text_like(left, left->type.length == 0 || right->type.length == 0
                                            ? 0
                                            : left->type.length + right->type.length);
-    type.kind = bytes ? TPT_VARBYTE : TPT_VARCHAR;
+
+    type.kind = tpt_type_is_text(&left->type) ? TPT_VARCHAR : TPT_VARBYTE;
     type.case_rule = sql_case_rule(left, right);
     type.length_in_bytes = left->type.length_in_bytes || right->type.length_in_bytes;
-    return sql_result(tr, &type, SQL("(%s || %s)", left->sql, right->sql),
-                      (TptSqlScalar){.apply = apply_concatenation}, SQL_VALUES(left, right));
+    return sql_result(tr, &type, NULL, (TptSqlScalar){.apply = apply_concatenation},
+                      SQL_VALUES(left, right));
+}
+
+const SqlValue *sql_concatenate(SqlTranslator *tr, TptList values)
+{
+    SqlValue *whole = NULL;
+    TptList parts = {0};
+    bool bytes = true;
+
+    TPT_EACH (const SqlValue, value, values)
+        bytes &= tpt_type_family(&value->type) == TPT_FAMILY_BYTES;
+    TPT_EACH (const SqlValue, value, values) {
+        value = bytes ? value : sql_as_text(tr, value);
+        whole = whole == NULL ? sql_copy(tr, value) : append(tr, whole, value);
+        PUSH(parts, value->sql);
+    }
+    if (whole != NULL && !whole->is_constant)
+        whole->sql = SQL("(%s)", sql_join(tr, parts, " || "));
+    return whole;
 }
 
 static const SqlValue *concat(SqlTranslator *tr, const SqlCall *call)
 {
-    const SqlValue *whole = call->arguments[0];
-
-    for (size_t i = 1; i < call->count; i++)
-        whole = sql_concatenate(tr, whole, call->arguments[i]);
-    return whole;
+    return sql_concatenate(tr, sql_arguments(call));
 }
 
 /* A part of the first argument, or that argument changed in place. */

@@ -74,6 +74,8 @@ const SqlValue *sql_resolve_column(SqlTranslator *tr, const SqlNode *node);
 const SqlRelation *sql_find_relation(const SqlScope *scope, const SqlNode *path, size_t count);
 /* The alias of an item of the select list, or NULL. */
 const SqlNode *sql_item_alias(const SqlNode *item);
+/* The expression that a name is an alias of, unless a column has that name; else NULL. */
+const SqlNode *sql_aliased_expression(SqlTranslator *tr, const SqlNode *node);
 bool sql_same_expression(SqlTranslator *tr, const SqlNode *left, const SqlNode *right);
 const SqlGroupKey *sql_find_group_key(SqlTranslator *tr, const SqlNode *node);
 /* The node's value if the rows are grouped by it; otherwise NULL. */

@@ -109,8 +109,7 @@ const SqlNode *sql_item_alias(const SqlNode *item)
     return NULL;
 }
 
-/* The expression that a name is an alias of, unless a column has that name. */
-static const SqlNode *aliased_expression(SqlTranslator *tr, const SqlNode *node)
+const SqlNode *sql_aliased_expression(SqlTranslator *tr, const SqlNode *node)
 {
     const SqlScope *scope = tr->scope;
 
@@ -146,7 +145,7 @@ G_NORETURN static void reject_column(SqlTranslator *tr, const SqlNode *node)
 
 const SqlValue *sql_resolve_column(SqlTranslator *tr, const SqlNode *node)
 {
-    const SqlNode *expression = aliased_expression(tr, node);
+    const SqlNode *expression = sql_aliased_expression(tr, node);
 
     if (expression != NULL) {
         SqlScope *scope = tr->scope;
@@ -169,9 +168,9 @@ const SqlValue *sql_resolve_column(SqlTranslator *tr, const SqlNode *node)
 
 static bool same_nodes(SqlTranslator *tr, const SqlNode *left, const SqlNode *right)
 {
-    const SqlNode *expression = aliased_expression(tr, left);
+    const SqlNode *expression = sql_aliased_expression(tr, left);
 
-    if (expression == NULL && aliased_expression(tr, right) != NULL)
+    if (expression == NULL && sql_aliased_expression(tr, right) != NULL)
         return sql_same_expression(tr, right, left);
     if (expression != NULL)
         return sql_same_expression(tr, expression, right);

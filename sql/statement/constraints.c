@@ -84,9 +84,9 @@ static void add_constraint(SqlTranslator *tr, TptSqlTable *table, const SqlNode 
 void sql_add_constraints(SqlTranslator *tr, SqlDraft *draft, const SqlNode *element)
 {
     const SqlNode *column = sql_is(element, "COLUMN") ? sql_child(element, 0) : NULL;
+    TptList clauses = column != NULL ? sql_children(sql_child(element, 1)) : SQL_VALUES(element);
 
-    TPT_EACH (const SqlNode, clause,
-              column ? sql_children(sql_child(element, 1)) : SQL_VALUES(element)) {
+    TPT_EACH (const SqlNode, clause, clauses) {
         if (sql_is(clause, "CHECK") || sql_is(clause, "FOREIGN KEY"))
             add_constraint(tr, &draft->table, clause, column);
     }

@@ -2,6 +2,7 @@
 #include "sql/statement/statement.h"
 
 #include "tpt/base/strings.h"
+#include "tpt/sql/names.h"
 
 #define PHYSICAL_OPTIONS                                                                           \
     "fallback|journal|log|checksum|freespace|mergeblockratio|datablocksize|blockcompression|"      \
@@ -141,6 +142,16 @@ static void set_time_zone(SqlTranslator *tr, const SqlNode *node)
     tr->plan->time_zone = tpt_arena_strdup(tr->arena, offset ?: text);
 }
 
+const char *tpt_sql_zone_setting(TptArena *arena, const char *zone)
+{
+    /* In a zone's name, PostgreSQL would read the sign the other way round. */
+    if (*zone == '\0')
+        return "TIME ZONE DEFAULT";
+    return tpt_arena_printf(
+        arena, strchr("+-", *zone) ? "TIME ZONE INTERVAL %s HOUR TO MINUTE" : "TIME ZONE %s",
+        tpt_sql_quote_text(arena, zone));
+}
+
 static void collect_statistics(SqlTranslator *tr, const SqlNode *node)
 {
     const TptSqlTable *table = sql_find_of_kind(tr, sql_child(node, 0), "TABLE");
@@ -205,10 +216,25 @@ static const struct {
     {"HELP TABLE", sql_help},
 };
 
-void sql_statement(SqlTranslator *tr, const SqlNode *node)
+static size_t find_statement(const SqlNode *node)
 {
     size_t i = 0;
 
+    while (tpt_choice_index(statements[i].keywords, node->text) < 0)
+        i++;
+    return i;
+}
+
+bool tpt_sql_request_defines(const TptSqlRequest *request)
+{
+    const SqlNode *last = sql_unlocked(sql_last(request->statements));
+
+    return last != NULL && !sql_is_query(last) &&
+           statements[find_statement(last)].effect == TPT_SQL_DEFINITION;
+}
+
+void sql_statement(SqlTranslator *tr, const SqlNode *node)
+{
     tr->node = node;
     if (sql_is_query(node)) {
         const char *sql = sql_query(tr, node, tr->for_display ? displayed : unchanged)->sql;
@@ -216,8 +242,8 @@ void sql_statement(SqlTranslator *tr, const SqlNode *node)
         sql_step(tr, sql)->kind = TPT_SQL_STEP_QUERY;
         return;
     }
-    while (tpt_choice_index(statements[i].keywords, node->text) < 0)
-        i++;
+
+    size_t i = find_statement(node);
     if (tr->stored_depth > 0 && statements[i].effect > TPT_SQL_DEFINITION)
         return; /* A macro is one transaction already. */
     tr->plan->effect = statements[i].effect;

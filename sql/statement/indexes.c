@@ -207,9 +207,9 @@ TptSqlIndex *sql_add_index(SqlTranslator *tr, SqlDraft *draft, const SqlNode *cl
 void sql_add_keys(SqlTranslator *tr, SqlDraft *draft, const SqlNode *element)
 {
     const SqlNode *column = sql_is(element, "COLUMN") ? sql_child(element, 0) : NULL;
+    TptList clauses = column != NULL ? sql_children(sql_child(element, 1)) : SQL_VALUES(element);
 
-    TPT_EACH (const SqlNode, clause,
-              column ? sql_children(sql_child(element, 1)) : SQL_VALUES(element)) {
+    TPT_EACH (const SqlNode, clause, clauses) {
         if (!sql_is(clause, "PRIMARY KEY") && !sql_is(clause, "UNIQUE"))
             continue;
 

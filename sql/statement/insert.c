@@ -69,15 +69,15 @@ static TptList wildcard_assignments(SqlTranslator *tr, const TptSqlTable *table)
 
 static void require_values(SqlTranslator *tr, const TptSqlTable *table, TptList assignments)
 {
-    for (size_t i = 0; i < table->column_count && table->from_teradata; i++) {
+    for (size_t i = 0; i < table->column_count; i++) {
         const TptSqlColumn *column = &table->columns[i];
         bool has_value = column->server_default != NULL;
 
         TPT_EACH (const SqlAssignment, assignment, assignments)
             has_value =
                 assignment->column == column ? !assignment->value->is_untyped_null : has_value;
-        if (!has_value && column->not_null && column->identity == TPT_SQL_NO_IDENTITY &&
-            !column->generated)
+        if (!has_value && column->spelling != NULL && column->not_null &&
+            column->identity == TPT_SQL_NO_IDENTITY && !column->generated)
             sql_reject(tr, 3811, "column \"%s\" is NOT NULL and is given no value", column->name);
     }
 }

@@ -14,7 +14,7 @@
 
 #define RESERVED                                                                                   \
     "SELECT|SEL|FROM|WHERE|AND|OR|NOT|ON|AS|SET|UNION|JOIN|HAVING|QUALIFY|WITH|CASE|WHEN|THEN|"    \
-    "ELSE|NULL|IN|IS|INTO|VALUES|TABLE|DISTINCT|BY"
+    "ELSE|NULL|IN|IS|INTO|VALUES|TABLE|DISTINCT|BY|NORMALIZE"
 /* Words that may open a list of attributes, and could not open a function's arguments. */
 #define ATTRIBUTE_WORDS                                                                            \
     "FORMAT|TITLE|NAMED|CS|CASESPECIFIC|UC|UPPERCASE|NOT|BYTEINT|SMALLINT|INTEGER|INT|BIGINT|"     \

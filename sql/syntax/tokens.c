@@ -70,3 +70,11 @@ TptSpan tpt_sql_next_statement(const TptSource *source, uint32_t start)
     }
     return (TptSpan){source, first.place.start, token.place.end};
 }
+
+uint32_t tpt_sql_skip_blanks(const TptSource *source, uint32_t start)
+{
+    g_auto(SqlScanner) scanner;
+
+    sql_scanner_start(&scanner, source->text, start, source->size);
+    return sql_scanner_next(&scanner).place.start;
+}

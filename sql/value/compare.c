@@ -63,8 +63,11 @@ static bool yield_to(SqlTranslator *tr, const SqlValue **value, const SqlValue *
         *value = sql_convert(tr, *value, &type, TPT_CAST);
         return true;
     }
-    if (tpt_type_is_integer(&type) && (tpt_type_is_text(own) || own->kind == TPT_DECIMAL))
-        return try_constant(tr, value, SQL_TYPE_OF(TPT_BIGINT), TPT_EXACT);
+    if (tpt_type_is_integer(&type) && (tpt_type_is_text(own) || own->kind == TPT_DECIMAL) &&
+        try_constant(tr, value, SQL_TYPE_OF(TPT_BIGINT), TPT_EXACT))
+        return true;
+    if (type.kind == TPT_BYTE && own->kind == TPT_VARBYTE)
+        return try_constant(tr, value, &type, TPT_EXACT);
     if (type.kind == TPT_DATE && tpt_type_is_integer(own))
         return try_constant(tr, value, &type, TPT_CAST);
     if (!tpt_type_is_text(own) || tpt_type_is_text(&type))

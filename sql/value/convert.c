@@ -57,7 +57,7 @@ static const char *integer_of_date(SqlTranslator *tr, const char *date)
 static const char *narrow(SqlTranslator *tr, const char *number, const TptType *to,
                           const char *is_outside)
 {
-    if (to->kind != TPT_BYTEINT && (!tr->nulls_for_errors || to->scale == TPT_ANY_SCALE))
+    if (to->kind != TPT_BYTEINT && !tr->nulls_for_errors)
         return SQL("%s::%s", number, sql_column_type(tr, to));
 
     SqlBinding value = sql_bind(tr, number);
@@ -78,6 +78,17 @@ static const char *to_integer(SqlTranslator *tr, const TptType *to, const SqlVal
                       tpt_integer_max(to->kind)));
 }
 
+static const char *to_any_scale(SqlTranslator *tr, const char *numeric)
+{
+    SqlBinding value = sql_bind(tr, numeric);
+
+    return sql_within(
+        tr, value,
+        SQL("CASE WHEN abs(%1$s) >= 1e38 THEN %2$s ELSE round(%1$s, least(scale(%1$s),"
+            " 38 - length(ltrim(trunc(abs(%1$s))::text, '0')))) END",
+            value.name, sql_raise_outcome(tr, TPT_OVERFLOW, value.name, SQL_NUMBER_TYPE)));
+}
+
 static const char *to_number(SqlTranslator *tr, const TptConversion *conversion,
                              const SqlValue *value)
 {
@@ -93,9 +104,10 @@ static const char *to_number(SqlTranslator *tr, const TptConversion *conversion,
         return SQL("%s::float8", value->sql);
 
     const char *numeric = sql_numeric(tr, value);
-    if (to->scale != TPT_ANY_SCALE &&
-        (value->type.kind == TPT_FLOAT || value->type.scale > to->scale ||
-         value->type.scale == TPT_ANY_SCALE))
+    if (to->scale == TPT_ANY_SCALE)
+        return value->type.kind < TPT_NUMBER ? numeric : to_any_scale(tr, numeric);
+    if (value->type.kind == TPT_FLOAT || value->type.scale > to->scale ||
+        value->type.scale == TPT_ANY_SCALE)
         numeric = sql_round(tr, numeric, to->scale, tpt_conversion_rounding(conversion));
     return narrow(tr, numeric, to,
                   SQL("<@ numrange(-1e%1$d, 1e%1$d, '()') IS FALSE", to->precision - to->scale));

@@ -42,7 +42,7 @@ static const SqlValue *field_or_parameter(SqlTranslator *tr, const SqlNode *node
 static const SqlValue *try_cast(SqlTranslator *tr, const SqlValue *text, const TptType *type)
 {
     tr->nulls_for_errors = true;
-    text = sql_convert(tr, sql_value(tr, &text->type, text->sql), type, TPT_CAST);
+    text = sql_convert(tr, sql_value(tr, &text->type, SQL("%s::text", text->sql)), type, TPT_CAST);
     tr->nulls_for_errors = false;
     return text;
 }
@@ -136,6 +136,7 @@ static const SqlValue *case_expression(SqlTranslator *tr, const SqlNode *node)
         PUSH(branches, sql_expression(tr, sql_child(branch, 1)));
     }
     PUSH(branches, sql_expression(tr, sql_child(node, 2) ?: &(SqlNode){SQL_NULL}));
+    tr->open_branches--;
     return sql_choose(tr, branches);
 }
 
@@ -189,14 +190,13 @@ const SqlValue *sql_compute(SqlTranslator *tr, const SqlNode *node)
         return difference(tr, node);
     case SQL_NEGATE:
         return sql_negate(tr, sql_expression(tr, sql_child(node, 0)));
-    case SQL_ARITHMETIC:
-    case SQL_CONCATENATE: {
+    case SQL_ARITHMETIC: {
         const SqlValue *left = sql_expression(tr, sql_child(node, 0));
-        const SqlValue *right = sql_expression(tr, sql_child(node, 1));
 
-        return node->text != NULL ? sql_arithmetic(tr, node->text, left, right)
-                                  : sql_concatenate(tr, left, right);
+        return sql_arithmetic(tr, node->text, left, sql_expression(tr, sql_child(node, 1)));
     }
+    case SQL_CONCATENATE:
+        return sql_concatenate(tr, sql_chain(tr, node, sql_expression));
     case SQL_CASE:
         return case_expression(tr, node);
     case SQL_SUBQUERY:
@@ -237,5 +237,26 @@ TptList sql_expressions(SqlTranslator *tr, const SqlNode *list)
 
     SQL_EACH(item, list)
     PUSH(values, sql_expression(tr, item));
+    return values;
+}
+
+static void add_links(SqlTranslator *tr, const SqlNode *node, SqlTranslate *translate,
+                      TptList *values)
+{
+    const SqlNode *left = sql_child(node, 0);
+
+    if (left->kind == node->kind && g_strcmp0(left->text, node->text) == 0 &&
+        sql_grouped_value(tr, left) == NULL)
+        add_links(tr, left, translate, values);
+    else
+        PUSH(*values, translate(tr, left));
+    PUSH(*values, translate(tr, sql_child(node, 1)));
+}
+
+TptList sql_chain(SqlTranslator *tr, const SqlNode *node, SqlTranslate *translate)
+{
+    TptList values = {0};
+
+    add_links(tr, node, translate, &values);
     return values;
 }

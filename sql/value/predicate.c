@@ -181,7 +181,6 @@ const SqlValue *sql_predicate(SqlTranslator *tr, const SqlNode *node)
     case SQL_NOT:
         return sql_not(tr, sql_condition(tr, first));
     default:
-        return sql_combine(tr, strcmp(node->text, "AND") == 0,
-                           SQL_VALUES(sql_condition(tr, first), sql_condition(tr, second)));
+        return sql_combine(tr, strcmp(node->text, "AND") == 0, sql_chain(tr, node, sql_condition));
     }
 }

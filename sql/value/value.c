@@ -151,6 +151,14 @@ static SqlValue *fold(SqlTranslator *tr, const TptSqlScalar *scalar)
     const char *message =
         SQL("the value '%s' %s", tpt_arena_take(tr->arena, tpt_printable(text.bytes, text.length)),
             fault_of(tr, outcome, &scalar->type));
+    if (tr->open_branches > 0) {
+        SqlValue *failing = sql_value(tr, &scalar->type,
+                                      sql_raise(tr, number_of(outcome), sql_string(tr, message),
+                                                tpt_sql_server_type(&scalar->type)));
+
+        failing->scalar = scalar;
+        return failing;
+    }
     if (number_of(outcome) == 0)
         sql_refuse(tr,
                    outcome == TPT_TOO_LONG

@@ -137,6 +137,9 @@ const SqlValue *sql_expression(SqlTranslator *tr, const SqlNode *node);
 const SqlValue *sql_compute(SqlTranslator *tr, const SqlNode *node);
 const SqlValue *sql_condition(SqlTranslator *tr, const SqlNode *node);
 TptList sql_expressions(SqlTranslator *tr, const SqlNode *list);
+typedef const SqlValue *SqlTranslate(SqlTranslator *tr, const SqlNode *node);
+/* The operands of a || b || c, or of a run of ANDs or ORs, whose text can then be joined once. */
+TptList sql_chain(SqlTranslator *tr, const SqlNode *node, SqlTranslate *translate);
 size_t sql_find_field(SqlTranslator *tr, const SqlNode *node);
 const SqlValue *sql_field(SqlTranslator *tr, size_t index);
 const SqlValue *sql_literal(SqlTranslator *tr, const SqlNode *node);

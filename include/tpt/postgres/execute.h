@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tpt/postgres/session.h"
-#include "tpt/sql/request.h"
+#include "tpt/sql/statement.h"
 
 /* Keeps what lasts between requests, such as the default database. */
 typedef struct TptExecutor TptExecutor;
@@ -19,6 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TptExecutor, tpt_executor_free)
 bool tpt_executor_run_group(TptExecutor *executor, TptList requests, GError **error);
 /* Whether a BT still waits for its ET. Closing the session then undoes the transaction. */
 bool tpt_executor_in_transaction(const TptExecutor *executor);
+void tpt_executor_roll_back(TptExecutor *executor);
+TptSqlSession *tpt_executor_state(TptExecutor *executor);
 
 /* Gets a query's headings, then each of its rows. A NULL value is NULL. */
 typedef void TptRowHandler(void *context, const char *const *values, size_t count, bool headings);

@@ -86,5 +86,6 @@ struct TptSqlCatalog {
     const TptSqlTable *(*describe)(TptSqlCatalog *catalog, TptArena *arena, const char *sql,
                                    GError **error);
     const char *default_database; /* Set by a DATABASE statement; outranks the logon's. */
+    const char *user;             /* The logon's, folded; "" if there is none. */
     bool read_only;               /* Never creates a database on first use. */
 };

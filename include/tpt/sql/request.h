@@ -26,5 +26,10 @@ typedef struct {
 const TptSqlRequest *tpt_sql_parse(TptArena *arena, const TptText *text, TptSqlOptions options,
                                    TptDiagnostics *diagnostics);
 
+/* Whether its last statement is DDL. */
+bool tpt_sql_request_defines(const TptSqlRequest *request);
+
+/* Where the first token at or after `start` is, past blanks and comments. */
+uint32_t tpt_sql_skip_blanks(const TptSource *source, uint32_t start);
 /* The first statement at or after `start`, with its semicolon. Empty at the end of the source. */
 TptSpan tpt_sql_next_statement(const TptSource *source, uint32_t start);

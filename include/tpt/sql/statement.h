@@ -54,6 +54,9 @@ const TptSqlPlan *tpt_sql_plan_statement(TptArena *arena, const TptSqlRequest *r
 const TptSqlPlan *tpt_sql_plan_revival(TptArena *arena, TptSqlName view, TptSqlSession *session,
                                        GError **error);
 
+/* What follows SET, for a plan's `time_zone`. */
+const char *tpt_sql_zone_setting(TptArena *arena, const char *zone);
+
 /* A catalogue that shows `base` as it would be had the plans that it is told of been run. */
 TptSqlCatalog *tpt_sql_draft_new(TptArena *arena, TptSqlCatalog *base);
 void tpt_sql_draft_apply(TptSqlCatalog *draft, const TptSqlPlan *plan);

@@ -1,0 +1,42 @@
+#include "arguments.h"
+
+#include <string.h>
+
+#include "tpt/base/error.h"
+
+void tpt_common_options_clear(TptCommonOptions *options)
+{
+    g_strfreev(options->targets);
+    g_free(options->settings_file);
+}
+
+bool tpt_parse_arguments(char **argv, const char *command, const char *summary,
+                         const GOptionEntry *entries, TptCommonOptions *common, GError **error)
+{
+    const GOptionEntry shared[] = {
+        {"connect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &common->targets,
+         "The server: a postgresql:// URI, service=NAME or local:DIR", "[TDPID=]TARGET"},
+        {"local", 0, 0, G_OPTION_ARG_NONE, &common->local,
+         "Use a private server, started on demand"},
+        {"settings", 'I', 0, G_OPTION_ARG_FILENAME, &common->settings_file,
+         "Read this twbcfg.ini last", "FILE"},
+        {"version", 'V', 0, G_OPTION_ARG_NONE, &common->version, "Print the version"},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_auto(GStrv) arguments = g_strdupv(argv);
+    g_autoptr(GError) mistake = NULL;
+
+    /* A target may hold a password, which must not stay in the process list. */
+    for (char **argument = argv + 1; *argument != NULL; argument++) {
+        if (strstr(*argument, "://") != NULL)
+            memset(*argument, '*', strlen(*argument));
+    }
+    g_set_prgname(command);
+    g_option_context_set_summary(context, summary);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, shared, NULL);
+    return g_option_context_parse_strv(context, &arguments, &mistake) ||
+           tpt_fail_usage(error, "%.*s; see %s --help", (int)strcspn(mistake->message, "=:"),
+                          mistake->message, command);
+}

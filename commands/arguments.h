@@ -1,0 +1,17 @@
+/* What the commands' command lines have in common. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    char **targets;
+    char *settings_file;
+    gboolean local;
+    gboolean version;
+} TptCommonOptions;
+
+void tpt_common_options_clear(TptCommonOptions *options);
+/* Reads the common options and the command's own `entries`. Blanks out passwords in `argv`. */
+bool tpt_parse_arguments(char **argv, const char *command, const char *summary,
+                         const GOptionEntry *entries, TptCommonOptions *common, GError **error);
