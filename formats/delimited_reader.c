@@ -345,6 +345,14 @@ static bool bare_lines_possible(const TptLayout *layout)
              layout->open_quote.bytes[0] == layout->close_quote.bytes[0]));
 }
 
+/* A line of blanks counts too, unless it could be a row. */
+static bool is_empty_line(const TptLayout *layout, Line line, const char *bytes, size_t length)
+{
+    return layout->schema->count > 1 && line.fields == 1 &&
+           (length == 0 ||
+            (layout->missing_columns == TPT_REFUSE && strspn(bytes, " \t") >= length));
+}
+
 bool tpt_split_delimited(TptReader *reader, TptBatch *batch, size_t size, size_t *used,
                          GError **error)
 {
@@ -358,8 +366,10 @@ bool tpt_split_delimited(TptReader *reader, TptBatch *batch, size_t size, size_t
         Line line = {0};
 
         if (try_bare && take_bare_line(&walk, row, batch->columns, &end)) {
-            if (tpt_reader_count_record(reader))
+            if (tpt_reader_count_record(reader)) {
+                reader->counts.empty_rows += end - start + 1 == batch->columns;
                 tpt_reader_keep(reader, batch, walk.text + start, end - start);
+            }
             continue;
         }
         if (!take_line(&walk, row, &line))
@@ -370,7 +380,7 @@ bool tpt_split_delimited(TptReader *reader, TptBatch *batch, size_t size, size_t
         walk.at++;
         if (!tpt_reader_count_record(reader))
             continue;
-        if (end == start && batch->columns > 1)
+        if (is_empty_line(reader->layout, line, walk.text + start, end - start))
             reader->counts.empty_lines++;
         else if (!fit_line(&walk, row, line, walk.text + start, end - start, error))
             return false;

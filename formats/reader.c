@@ -82,6 +82,11 @@ static void apply_types(TptReader *reader, TptBatch *batch)
 
             if (value->kind != TPT_VALUE_TEXT)
                 continue;
+            if (value->length == 0 && batch->empty_is_absent &&
+                tpt_type_has_no_empty_value(&conversion->to)) {
+                value->kind = TPT_VALUE_NULL;
+                continue;
+            }
             tpt_set_bytes(&text, TPT_VALUE_TEXT, value->bytes, value->length);
             if (tpt_plain_convert(&conversion->to, &text, value))
                 continue;
@@ -124,8 +129,8 @@ static bool check_start(const TptReader *reader, TptBuffer *data, GError **error
 /* Reads once, unless the leftover bytes of a batch that filled up are plenty. */
 static bool fill(TptReader *reader, TptBuffer *data, bool starved, GError **error)
 {
-    size_t wanted =
-        starved ? MAX(BLOCK_SIZE, data->size) : BLOCK_SIZE - MIN(data->size, BLOCK_SIZE);
+    size_t full = starved ? CLAMP(2 * data->size, BLOCK_SIZE, TPT_MAX_RECORD_SIZE + 1) : BLOCK_SIZE;
+    size_t wanted = full - MIN(data->size, full - 1);
     bool first = reader->counts.bytes == 0;
 
     if (reader->at_end || (!starved && data->size >= BLOCK_SIZE / 2))
@@ -211,6 +216,8 @@ bool tpt_reader_next(TptReader *reader, TptBatch **result, GError **error)
     }
     reader->leftover.size = 0;
     tpt_buffer_append(&reader->leftover, data->data + used, data->size - used);
+    data->size = used;
+    batch->empty_is_absent = reader->layout->empty_is_null;
     tpt_transcode_batch(batch, reader->layout->charset, TPT_TO_UTF8);
     apply_types(reader, batch);
     batch->starts_source = !reader->sent_rows;

@@ -16,6 +16,7 @@ TptSession *tpt_database_open(TptDatabase *database, TptOperator *op, GError **e
                   .working_database = tpt_attribute_text(plan, "WorkingDatabase"),
                   .require_tls = tpt_attribute_choice(plan, "DataEncryption") == 1},
         .started = time(NULL),
+        .opened_at = g_get_monotonic_time(),
         .processor_time_before = clock(),
     };
     if (log_name != NULL)
@@ -38,12 +39,49 @@ void tpt_database_disconnect(TptDatabase *database)
     database->sessions = (TptList){0};
 }
 
+void tpt_database_begin_phase(TptDatabase *database, const char *phase)
+{
+    database->phase = phase;
+    database->phase_began_at = g_get_monotonic_time();
+}
+
+void tpt_database_end_phase(TptDatabase *database)
+{
+    database->phase_ended_at = g_get_monotonic_time();
+}
+
+static void say_elapsed(const TptDatabase *database, const char *before, const char *after,
+                        gint64 micros)
+{
+    const char *elapsed = micros < G_USEC_PER_SEC
+                              ? "< 1 second"
+                              : tpt_arena_printf(database->op->arena, "  %d second(s)",
+                                                 (int)(micros / G_USEC_PER_SEC));
+
+    tpt_operator_say(database->op, "    Elapsed time %s %s phase%s: %s", before, database->phase,
+                     after, elapsed);
+}
+
+static void say_performance(const TptDatabase *database)
+{
+    gint64 micros = MAX(database->phase_ended_at - database->phase_began_at, 1);
+
+    tpt_operator_say(database->op, "Performance metrics:");
+    tpt_operator_say(database->op, "    MB/sec in %s phase: %.3f", database->phase,
+                     (double)tpt_operator_bytes_sent(database->op) / (double)micros);
+    say_elapsed(database, "from start to", "", database->phase_began_at - database->opened_at);
+    say_elapsed(database, "in", "", micros);
+    say_elapsed(database, "from", " to end", g_get_monotonic_time() - database->phase_ended_at);
+}
+
 void tpt_database_close(TptDatabase *database)
 {
     const TptOperator *op = database->op;
 
     tpt_operator_say(op, "disconnecting sessions");
     tpt_database_disconnect(database);
+    if (database->phase_ended_at != 0)
+        say_performance(database);
     tpt_operator_say(op, "Total processor time used = '%.2f Second(s)'",
                      (double)(clock() - database->processor_time_before) / CLOCKS_PER_SEC);
     tpt_log_time(op->job->log, tpt_arena_printf(op->arena, "%s: Start : ", op->plan->name),

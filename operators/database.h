@@ -10,6 +10,11 @@ typedef struct {
     TptList sessions;
     time_t started;
     clock_t processor_time_before;
+    /* Monotonic times. If the phase has ended, the closing lines give its performance. */
+    const char *phase;
+    gint64 opened_at;
+    gint64 phase_began_at;
+    gint64 phase_ended_at;
 } TptDatabase;
 
 /* Prints the opening lines, and returns the first session. The database owns its sessions. */
@@ -18,6 +23,10 @@ TptSession *tpt_database_open(TptDatabase *database, TptOperator *op, GError **e
 void tpt_database_disconnect(TptDatabase *database);
 /* Disconnects, and prints the closing lines. */
 void tpt_database_close(TptDatabase *database);
+
+/* They mark the phase in which rows move, by the name that TPT gives it. */
+void tpt_database_begin_phase(TptDatabase *database, const char *phase);
+void tpt_database_end_phase(TptDatabase *database);
 
 /* Sessions worth having for this much data: as many as the machine can keep busy, or MaxSessions.
  */

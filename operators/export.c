@@ -35,6 +35,7 @@ static bool open_export(TptOperator *op, GError **error)
                                    tpt_database_sessions_for(&self->database, size.divisible_bytes),
                                    join, self->export, error))
         return false;
+    tpt_database_begin_phase(&self->database, "Export");
     op->threads = (unsigned)self->database.sessions.count;
     return true;
 }
@@ -60,6 +61,7 @@ static bool commit_export(TptOperator *op, GError **error)
 {
     Exporter *self = op->state;
 
+    tpt_database_end_phase(&self->database);
     TPT_EACH (TptSession, session, self->database.sessions) {
         if (!tpt_session_commit(session, error))
             return false;

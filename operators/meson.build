@@ -11,4 +11,5 @@ sources += files(
   'load/loader.c',
   'load/rejects.c',
   'load/stream.c',
+  'load/threads.c',
 )

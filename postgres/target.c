@@ -111,6 +111,8 @@ static const char *add_column(TptArena *arena, TptTarget *target, const TptTrait
                                        .name = column->name},
                              staged);
 
+    slot->never_empty = tpt_type_has_no_empty_value(&column->type) ||
+                        (wire >= TPT_WIRE_BOOL && wire <= TPT_WIRE_JSONB);
     slot->shortcut = shortcut(value->conversion);
     slot->hash_rule =
         traits->loose[index] || server_reads ? TPT_HASH_SKIPPED : hash_rule(slot, &column->type);

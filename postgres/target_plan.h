@@ -22,6 +22,7 @@ typedef struct {
     TptShortcut shortcut;
     TptHashRule hash_rule;
     bool not_null;
+    bool never_empty; /* The column's type has no empty value. */
     bool in_key;
     ptrdiff_t field;
     const TptSqlScalar *scalar;

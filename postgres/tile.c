@@ -61,7 +61,8 @@ static uint32_t take_text(TptTile *tile, const TptType *to, bool plain_ascii, Co
          row++, column.in += column.in_stride, column.out += column.out_stride) {
         const TptValue *in = column.in;
 
-        if (G_LIKELY(in->kind == TPT_VALUE_TEXT && in->length <= limit &&
+        /* An empty string wraps round, and is left too. */
+        if (G_LIKELY(in->kind == TPT_VALUE_TEXT && in->length - 1 < limit &&
                      (plain_ascii || tpt_text_is_ascii(in->bytes, in->length)))) {
             bytes += in->length;
             tpt_set_bytes(column.out, TPT_VALUE_TEXT, in->bytes, in->length);
@@ -96,9 +97,11 @@ static uint32_t take_shortcut(TptTile *tile, const TptSlot *slot, bool plain_asc
     }
 }
 
-static TptOutcome convert(TptTile *tile, const TptSlot *slot, const TptValue *in, TptValue *out)
+static TptOutcome convert(TptTile *tile, const TptSlot *slot, bool empty_is_null,
+                          const TptValue *in, TptValue *out)
 {
-    if (in->kind == TPT_VALUE_NULL) {
+    if (in->kind == TPT_VALUE_NULL ||
+        (empty_is_null && in->kind == TPT_VALUE_TEXT && in->length == 0)) {
         out->kind = TPT_VALUE_NULL;
         return slot->not_null ? TPT_NULL_REFUSED : TPT_OK;
     }
@@ -149,7 +152,9 @@ void tpt_tile_convert(TptTile *tile, const TptBatch *batch, size_t first, size_t
             size_t row = (size_t)__builtin_ctz(left);
             const TptValue *in = column.in + row * column.in_stride;
             TptValue *out = column.out + row * column.out_stride;
-            TptOutcome outcome = convert(tile, slot, in, out);
+            TptOutcome outcome = convert(
+                tile, slot, batch->empty_is_absent && slot->never_empty && slot->scalar == NULL, in,
+                out);
 
             tile->rounded[i] |= (uint32_t)(outcome == TPT_ROUNDED) << row;
             if (tpt_outcome_failed(outcome))

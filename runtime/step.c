@@ -22,6 +22,7 @@ struct TptStepRun {
     TptList queues;
     TptQueue *stream;
     uint64_t expected_bytes;
+    _Atomic uint64_t bytes_sent;
     TptProgress progress;
     atomic_bool warned;
     int thread_ended; /* An eventfd that counts them. */
@@ -61,6 +62,7 @@ bool tpt_operator_send(TptOperator *op, TptBatch *batch, GError **error)
 {
     if (op->step->projection != NULL)
         tpt_batch_project(batch, op->step->projection, op->step->target->schema->count);
+    op->run->bytes_sent += batch->data.size;
     op->run->progress.rows += batch->rows;
     return tpt_queue_push(op->run->stream, batch, tpt_batch_weight(batch), error);
 }
@@ -93,6 +95,11 @@ uint64_t tpt_operator_expected_bytes(const TptOperator *op)
 void tpt_operator_advance(TptOperator *op, uint64_t work)
 {
     op->run->progress.done += work;
+}
+
+uint64_t tpt_operator_bytes_sent(const TptOperator *op)
+{
+    return op->run->bytes_sent;
 }
 
 void tpt_operator_say(const TptOperator *op, const char *format, ...)

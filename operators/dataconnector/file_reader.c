@@ -120,6 +120,7 @@ static bool read_file(TptOperator *op, const char *path, uint64_t skip, GError *
     pthread_mutex_lock(&self->lock);
     self->counts.skipped += counts.skipped;
     self->counts.empty_lines += counts.empty_lines;
+    self->counts.empty_rows += counts.empty_rows;
     self->counts.rounded += counts.rounded;
     pthread_mutex_unlock(&self->lock);
     return true;
@@ -165,6 +166,7 @@ static bool commit_reader(TptOperator *op, GError **error)
         return tpt_fail(error, "no record fits the schema: %s", self->first_refusal->message);
     say_count(op, "Rows skipped", self->counts.skipped);
     say_count(op, "Empty lines skipped", self->counts.empty_lines);
+    say_count(op, "Rows with every field empty", self->counts.empty_rows);
     say_count(op, "Records cut or filled to fit the schema", self->mended_rows);
     say_count(op, "Values rounded to the schema's scale", self->counts.rounded);
     if (self->error_rows > 0) {

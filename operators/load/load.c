@@ -6,14 +6,16 @@ static bool open_load(TptOperator *op, GError **error)
 {
     if (!tpt_loader_open(op, false, error))
         return false;
+    tpt_database_begin_phase(&((TptLoader *)op->state)->database, "Acquisition");
     tpt_operator_say(op, "entering Acquisition Phase");
     return true;
 }
 
 static bool commit_load(TptOperator *op, GError **error)
 {
-    const TptLoader *self = op->state;
+    TptLoader *self = op->state;
 
+    tpt_database_end_phase(&self->database);
     tpt_operator_say(op, "entering Application Phase");
     if (!tpt_loader_commit(op, error))
         return false;

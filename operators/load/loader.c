@@ -1,55 +1,10 @@
 #include "loader.h"
 
-#include <semaphore.h>
-
-#include "tpt/base/strings.h"
-
-enum {
-    LANE_CAPACITY = 1024 * 1024,
-    SESSIONS_PER_CONVERTER = 4,
-    COMMIT_MILLISECONDS = 1000,
-    IDLE_MILLISECONDS = 200,
-};
-
-/* A parcel that holds its place in a queue while it is being filled. */
-typedef struct {
-    TptParcel parcel;
-    sem_t filled;
-} Delivery;
-
-static void free_delivery(Delivery *delivery)
-{
-    tpt_parcel_clear(&delivery->parcel);
-    sem_destroy(&delivery->filled);
-    g_free(delivery);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Delivery, free_delivery)
+#include "threads.h"
 
 static bool join(void *target, TptSession *session, GError **error)
 {
     return tpt_target_join(target, session, true, error);
-}
-
-static void prepare_threads(TptOperator *op)
-{
-    TptLoader *self = op->state;
-
-    self->lane_count = (unsigned)self->database.sessions.count;
-    self->converters =
-        MAX(MIN(op->threads, g_get_num_processors()),
-            (self->lane_count + SESSIONS_PER_CONVERTER - 1) / SESSIONS_PER_CONVERTER);
-    op->threads = self->converters + self->lane_count;
-    self->encoders = TPT_NEW_ARRAY(op->arena, TptEncoder *, self->converters);
-    for (unsigned i = 0; i < self->converters; i++)
-        self->encoders[i] = tpt_encoder_new(self->target, tpt_rejects_add, &self->rejects);
-    self->lanes = TPT_NEW_ARRAY(op->arena, TptLane, self->lane_count);
-    for (unsigned i = 0; i < self->lane_count; i++) {
-        TptSession *session = self->database.sessions.items[i];
-
-        self->lanes[i] = (TptLane){
-            tpt_operator_queue(op, LANE_CAPACITY, self->converters, (GDestroyNotify)free_delivery),
-            session, tpt_table_writer_new(self->target, session, tpt_rejects_add, &self->rejects)};
-    }
 }
 
 bool tpt_loader_open(TptOperator *op, bool commits_as_it_goes, GError **error)
@@ -76,146 +31,8 @@ bool tpt_loader_open(TptOperator *op, bool commits_as_it_goes, GError **error)
             tpt_database_sessions_for(&self->database, tpt_operator_expected_bytes(op)), join,
             self->target, error))
         return false;
-    prepare_threads(op);
+    tpt_loader_prepare_threads(op);
     return true;
-}
-
-static bool spells(const TptValue *value, const char *name)
-{
-    if (value->kind != TPT_VALUE_TEXT && value->kind != TPT_VALUE_INVALID)
-        return false;
-
-    g_autofree char *text = g_strndup(value->bytes, value->length);
-    g_strdelimit(g_strstrip(g_strdelimit(text, "\"", ' ')), " ", '_');
-    return tpt_same_name(text, name);
-}
-
-static void notice_header(const TptOperator *op, const TptSqlInsert *insert, const TptBatch *batch)
-{
-    bool field_names = true;
-    bool column_names = batch->columns == insert->count;
-
-    for (size_t i = 0; i < batch->columns; i++) {
-        field_names &= spells(&batch->values[i], op->plan->schema->fields[i].name);
-        column_names = column_names && spells(&batch->values[i], insert->values[i].column->name);
-    }
-    if (field_names || column_names)
-        tpt_operator_say(op,
-                         "warning: record %" G_GUINT64_FORMAT
-                         " of \"%s\" spells the column names, so it is "
-                         "probably a header; SkipRows would skip it",
-                         batch->records[0].number, batch->source);
-}
-
-/* Sets `*reserved` to the number of parcels that now wait in their queues, to be filled. */
-static bool take_batch(TptOperator *op, TptBatch **batch, TptParcel **parcels, unsigned *reserved,
-                       GError **error)
-{
-    TptLoader *self = op->state;
-
-    pthread_mutex_lock(&self->order);
-    bool taken = tpt_operator_receive(op, batch, error);
-    for (*reserved = 0; taken && *batch != NULL && *reserved < self->lane_count;
-         *reserved += taken) {
-        Delivery *delivery = g_new0(Delivery, 1);
-
-        sem_init(&delivery->filled, 0, 0);
-        parcels[*reserved] = &delivery->parcel;
-        taken = tpt_queue_push(self->lanes[*reserved].queue, delivery,
-                               (*batch)->data.size / self->lane_count + 1, error);
-    }
-    self->sent += *batch != NULL ? (*batch)->rows : 0;
-    pthread_mutex_unlock(&self->order);
-    return taken;
-}
-
-static bool convert(TptOperator *op, TptEncoder *encoder, GError **error)
-{
-    TptLoader *self = op->state;
-    g_autofree TptParcel **parcels = g_new(TptParcel *, self->lane_count);
-
-    for (;;) {
-        g_autoptr(TptBatch) batch = NULL;
-        unsigned reserved = 0;
-        bool going = take_batch(op, &batch, parcels, &reserved, error);
-
-        if (going && batch == NULL)
-            break;
-        if (going && batch->starts_source)
-            notice_header(op, tpt_target_insert(self->target), batch);
-        going = going && tpt_encoder_encode(encoder, batch, parcels, self->lane_count, error);
-        for (unsigned i = 0; i < reserved; i++) {
-            /* Rows that came before a failure in their batch must not be committed without it. */
-            parcels[i]->count *= going;
-            sem_post(&((Delivery *)parcels[i])->filled);
-        }
-        if (!going)
-            return false;
-    }
-    for (unsigned i = 0; i < self->lane_count; i++)
-        tpt_queue_finish(self->lanes[i].queue);
-    return true;
-}
-
-static bool commit_lane(TptLoader *self, TptLane *lane, GError **error)
-{
-    if (!tpt_cancel_check(self->database.op->job->cancel, error) ||
-        !tpt_rejects_write(&self->rejects, lane->session, error) ||
-        !tpt_session_commit(lane->session, error))
-        return false;
-    lane->committed = tpt_table_writer_counts(lane->writer).applied;
-    return true;
-}
-
-/* Writes parcels until the stream ends or, for STREAM, until it is time to commit. */
-static bool write_parcels(const TptLoader *self, TptLane *lane, bool *ended, GError **error)
-{
-    gint64 deadline = g_get_monotonic_time() + COMMIT_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
-
-    while (!self->commits_as_it_goes ||
-           (g_get_monotonic_time() < deadline && tpt_queue_wait(lane->queue, IDLE_MILLISECONDS))) {
-        g_autoptr(Delivery) delivery = NULL;
-
-        if (!tpt_queue_pop(lane->queue, (void **)&delivery, error))
-            return false;
-        *ended = delivery == NULL;
-        if (*ended)
-            break;
-        while (sem_wait(&delivery->filled) != 0)
-            continue;
-        if (!tpt_table_writer_add(lane->writer, &delivery->parcel, error))
-            return false;
-    }
-    return tpt_table_writer_finish(lane->writer, error);
-}
-
-static bool drive_lane(TptLoader *self, TptLane *lane, GError **error)
-{
-    bool ended = false;
-
-    while (write_parcels(self, lane, &ended, error)) {
-        if (ended)
-            return true;
-        if (!commit_lane(self, lane, error))
-            return false;
-        /* While there is nothing to write, hold no transaction and no lock. */
-        while (!tpt_queue_wait(lane->queue, COMMIT_MILLISECONDS))
-            continue;
-        if (!tpt_target_join(self->target, lane->session, false, error))
-            return false;
-    }
-    return false;
-}
-
-bool tpt_loader_run(TptOperator *op, unsigned thread, GError **error)
-{
-    TptLoader *self = op->state;
-
-    if (thread < self->converters)
-        return convert(op, self->encoders[thread], error);
-
-    TptLane *lane = &self->lanes[thread - self->converters];
-    return drive_lane(self, lane, error);
 }
 
 bool tpt_loader_commit(TptOperator *op, GError **error)
@@ -223,7 +40,7 @@ bool tpt_loader_commit(TptOperator *op, GError **error)
     TptLoader *self = op->state;
 
     if (!tpt_rejects_check_some_converted(&self->rejects, self->sent, error) ||
-        !commit_lane(self, &self->lanes[self->lane_count - 1], error))
+        !tpt_loader_commit_lane(self, &self->lanes[self->lane_count - 1], error))
         return false;
     /* Once one session has committed, nothing interrupts the rest. The first holds LOAD's lock. */
     for (unsigned i = self->lane_count - 1; i-- > 0;) {
@@ -297,7 +114,7 @@ void tpt_loader_close(TptOperator *op)
     tpt_database_disconnect(&self->database);
     for (unsigned i = 0; i < self->lane_count; i++) {
         committed += self->lanes[i].committed;
-        tpt_table_writer_free(self->lanes[i].writer);
+        tpt_lane_clear(&self->lanes[i]);
     }
     if (self->rejects.ended_job)
         keep_rejects_of_failure(op);

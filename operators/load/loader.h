@@ -1,11 +1,4 @@
-/*
- * What LOAD and STREAM share.
- *
- *     data stream --> converter threads --> a queue for each session --> session threads
- *
- * There is a converter for each of the script's instances. Each queue gets its parcels in the order
- * of the stream, whichever converter finishes first, so rows with one key keep their input order.
- */
+/* What LOAD and STREAM share. */
 #pragma once
 
 #include "operators/database.h"
@@ -16,6 +9,7 @@ typedef struct {
     TptQueue *queue;
     TptSession *session;
     TptTableWriter *writer;
+    struct TptDelivery *next; /* Taken from the queue, and perhaps still being filled. */
     uint64_t committed;
 } TptLane;
 

@@ -21,7 +21,7 @@ def convert(space, data, columns, read=None, write=None, status=0, charset=None,
 
 @pytest.mark.parametrize("data", [
     "a|b\nc|\n", "a|b\r\nc|\r\n", "a|b\nc|", "\ufeffa|b\r\nc|\n", "\n\r\na|b\n\nc|\n\n",
-    "a|b|\nc||\n", "a|b|\r\nc||", "a|b\r\nc|\r\n\x1a",
+    "a|b|\nc||\n", "a|b|\r\nc||", "a|b\r\nc|\r\n\x1a", "a|b\n \t\r\nc|\n ",
 ])
 def test_ways_of_saving_give_the_same_rows(space, data):
     convert(space, data, "x, y", write=SHOWN)

@@ -23,13 +23,13 @@ def numbered(rows, line):
 def test_console_lines(space):
     space.psql("CREATE TABLE t (n int)")
     lines = [line[6:] for line in space.load("1\n", "n").splitlines() if line.startswith("sink: ")]
-    assert lines[:12] == [
+    assert lines[:13] == [
         "private log not specified", "connecting sessions", "preparing target table",
         "entering Acquisition Phase", "entering Application Phase",
         "Statistics for Target Table:  't'", "Total Rows Sent To RDBMS:      1",
         "Total Rows Applied:            1", "Total Rows in Error Table 1:   0",
         "Total Rows in Error Table 2:   0", "Total Duplicate Rows:          0",
-        "disconnecting sessions"]
+        "disconnecting sessions", "Performance metrics:"]
     assert space.errors == ""
     assert space.psql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == ["t"]
 
@@ -109,6 +109,14 @@ def test_what_teradata_would_change_is_refused_and_rounding_is_counted(space):
     assert space.psql("TABLE t") == ["abc|2.34"]
     assert count(output, 'Values rounded to the scale of column "n"') == 1
     assert "LossyConversions" in output and "but with warning(s)." in output
+
+
+@pytest.mark.parametrize("columns", ["a, b, c, d", "a INTEGER, b ANSIDATE, c, d"])
+def test_empty_quotes_are_null_where_no_value_is_empty(space, columns):
+    space.psql("CREATE TABLE t (a numeric, b date, c boolean, d text)")
+    output = space.load('""|""|""|""\n|||\n', columns, read={"QuotedData": "Optional"})
+    assert space.psql("TABLE t ORDER BY d") == ["NULL|NULL|NULL|", "NULL|NULL|NULL|NULL"]
+    assert count(output, "Rows with every field empty") == 1
 
 
 def test_character_sets(space):

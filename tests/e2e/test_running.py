@@ -3,6 +3,7 @@ import contextlib
 import os
 import pty
 import signal
+import threading
 import time
 
 import pytest
@@ -47,6 +48,17 @@ def test_stream_notices_a_changed_column(space):
         pipe.write(b"42\n")
         assert "changed during the job" in space.finish(child, 12)
     assert space.psql("TABLE t") == ["1"]
+
+
+def test_stream_lets_an_outsider_lock_the_table(space):
+    rows = b"".join(b"%d\n" % n for n in range(300_000))
+    with fed_through_a_pipe(space, "STREAM") as (child, pipe):
+        feeder = threading.Thread(target=lambda: [pipe.write(rows) for _ in range(4)])
+        feeder.start()
+        while feeder.is_alive():
+            space.psql("BEGIN; SET lock_timeout = '30s'; LOCK t; COMMIT")
+    space.finish(child)
+    assert space.psql("SELECT count(*) FROM t") == ["1200000"]
 
 
 def test_failed_consumer_ends_a_producer_that_is_waiting(space):

@@ -13,7 +13,8 @@ typedef struct {
     uint64_t bytes;
     uint64_t skipped;
     uint64_t empty_lines;
-    uint64_t rounded; /* Values that took the scale of their schema column. */
+    uint64_t empty_rows; /* Nothing but delimiters. They are rows all the same. */
+    uint64_t rounded;    /* Values that took the scale of their schema column. */
 } TptReadCounts;
 
 typedef struct TptReader TptReader;

@@ -47,6 +47,8 @@ TptQueue *tpt_operator_queue(TptOperator *op, size_t capacity, unsigned producer
 void tpt_operator_expect(TptOperator *op, uint64_t bytes, uint64_t work);
 uint64_t tpt_operator_expected_bytes(const TptOperator *op);
 void tpt_operator_advance(TptOperator *op, uint64_t work);
+/* Of the batches that have entered the data stream. */
+uint64_t tpt_operator_bytes_sent(const TptOperator *op);
 
 /* Logs a line under the operator's name. */
 void tpt_operator_say(const TptOperator *op, const char *format, ...) G_GNUC_PRINTF(2, 3);

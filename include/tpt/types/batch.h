@@ -35,9 +35,9 @@ typedef struct {
     const char *source; /* The file or operator that the rows came from. Outlives the batch. */
     bool plain_ascii;   /* No text in it has a NUL or a byte above 127. */
     bool starts_source;
-
-    TptBuffer data;  /* What values and records point into, */
-    TptArena *arena; /* along with this. */
+    bool empty_is_absent; /* An empty string was "" in a file, and is no number or date. */
+    TptBuffer data;       /* What values and records point into, */
+    TptArena *arena;      /* along with this. */
 } TptBatch;
 
 TptBatch *tpt_batch_new(size_t columns, const char *source);

@@ -84,6 +84,11 @@ static inline bool tpt_type_is_text(const TptType *type)
     return type->kind == TPT_CHAR || type->kind == TPT_VARCHAR;
 }
 
+static inline bool tpt_type_has_no_empty_value(const TptType *type)
+{
+    return tpt_type_is_number(type) || tpt_type_family(type) == TPT_FAMILY_MOMENT;
+}
+
 static inline int64_t tpt_integer_max(TptTypeKind kind)
 {
     return INT64_MAX >> (64 - (8 << kind));
