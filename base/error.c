@@ -2,8 +2,16 @@
 
 #include <errno.h>
 
-G_DEFINE_QUARK(tpt_error, tpt_error)
-G_DEFINE_QUARK(tpt_rdbms_error, tpt_rdbms_error)
+/* Not G_DEFINE_QUARK, whose cached value two failing threads would race to set. */
+GQuark tpt_error_quark(void)
+{
+    return g_quark_from_static_string("tpt-error");
+}
+
+GQuark tpt_rdbms_error_quark(void)
+{
+    return g_quark_from_static_string("tpt-rdbms-error");
+}
 
 #define SET_ERROR(error, domain, code, format)                                                     \
     do {                                                                                           \

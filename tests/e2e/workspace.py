@@ -1,6 +1,7 @@
 """Runs the built commands as a user would, and writes the small job scripts that tests need."""
 import re
 import subprocess
+from pathlib import Path
 
 from cluster import ROLE
 
@@ -88,6 +89,7 @@ class Workspace:
             # GLib's own allocator hides memory from the sanitizers.
             "G_SLICE": "always-malloc", "G_DEBUG": "fatal-criticals",
             "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+            "TSAN_OPTIONS": f"suppressions={Path(__file__).parents[1] / 'tsan.supp'}",
         }
 
     def close(self):
