@@ -76,8 +76,7 @@ static void check_statements(TptArena *arena, Check *check)
     if (sql_count(request->statements) == 0 &&
         (use == TPT_SQL_FOR_QUERY || use == TPT_SQL_FOR_LOAD))
         tpt_report_error(check->diagnostics, request->text->span, "there is no SQL statement here");
-    SQL_EACH(statement, request->statements)
-    {
+    SQL_EACH (statement, request->statements) {
         const char *problem = misuse(use, sql_unlocked(statement), index++);
 
         if (problem != NULL)

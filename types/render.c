@@ -104,6 +104,10 @@ char *tpt_render(char *out, const TptType *type, const TptValue *value)
 
 TptValue tpt_render_text(const TptType *type, const TptValue *value, TptArena *arena)
 {
+    /* A padded copy could overlap text that is itself in the arena. */
+    if (value->kind == TPT_VALUE_TEXT || value->kind == TPT_VALUE_INVALID)
+        return tpt_text_value(tpt_arena_strndup(arena, value->bytes, value->length), value->length);
+
     char *text = tpt_arena_bytes(arena, tpt_render_size(value) + 1);
     char *end = tpt_render(text, type, value);
 

@@ -126,8 +126,7 @@ static const SqlValue *translate(SqlTranslator *tr, SqlCall *call)
     const char *letters = call->function->signature;
     TptList arguments = {0};
 
-    SQL_EACH(argument, sql_child(call->node, 0))
-    {
+    SQL_EACH (argument, sql_child(call->node, 0)) {
         bool counts_rows =
             argument->kind == SQL_ALL_COLUMNS && strcmp(call->node->text, "count") == 0;
 
@@ -154,8 +153,8 @@ static const char *window_sql(SqlTranslator *tr, const SqlNode *window, SqlFunct
     TptList keys = {0};
     TptList parts = {0};
 
-    SQL_EACH(key, sql_child(sql_child(window, 1), 0))
-    PUSH(keys, sql_sort_key(tr, key, sql_expression(tr, sql_child(key, 0))));
+    SQL_EACH (key, sql_child(sql_child(window, 1), 0))
+        PUSH(keys, sql_sort_key(tr, key, sql_expression(tr, sql_child(key, 0))));
     if (partitions.count > 0)
         PUSH(parts, SQL("PARTITION BY %s", sql_commas(tr, partitions)));
     if (keys.count > 0)

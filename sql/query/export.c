@@ -30,8 +30,7 @@ static void plan_each(SqlTranslator *tr, void *data)
 {
     const Work *work = data;
 
-    SQL_EACH(statement, work->request->statements)
-    {
+    SQL_EACH (statement, work->request->statements) {
         tr->queries = 0;
         tr->session_bound = false;
 

@@ -116,8 +116,7 @@ const SqlNode *sql_aliased_expression(SqlTranslator *tr, const SqlNode *node)
     if (scope == NULL || node->kind != SQL_COLUMN || sql_count(node) != 1 ||
         column_in_scope(tr, scope, node) != NULL)
         return NULL;
-    SQL_EACH(item, scope->items)
-    {
+    SQL_EACH (item, scope->items) {
         const SqlNode *alias = sql_item_alias(item);
         bool usable = alias != NULL && strcmp(alias->text, sql_last(node)->text) == 0;
 

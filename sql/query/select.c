@@ -29,8 +29,7 @@ static TptList list_items(SqlTranslator *tr, const SqlNode *list)
 {
     TptList items = {0};
 
-    SQL_EACH(item, list)
-    {
+    SQL_EACH (item, list) {
         if (item->kind == SQL_ALL_COLUMNS)
             expand_star(tr, item, &items);
         else
@@ -99,8 +98,7 @@ static const char *group_list(SqlTranslator *tr, const SqlNode *list, TptList it
 {
     TptList parts = {0};
 
-    SQL_EACH(node, list)
-    {
+    SQL_EACH (node, list) {
         if (node->kind == SQL_KEYWORD)
             PUSH(parts,
                  SQL("%s%s)", node->text, group_list(tr, sql_child(node, 0), items, layer, true)));
@@ -181,8 +179,8 @@ const SqlQuery *sql_select(SqlTranslator *tr, const SqlNode *node, bool ordered,
 
     refuse_repeated_clauses(tr, clauses);
     scope->items = sql_child(node, 0);
-    SQL_EACH(table, sql_child(sql_clause(clauses, "FROM"), 0))
-    PUSH(scope->from, sql_add_table(tr, table));
+    SQL_EACH (table, sql_child(sql_clause(clauses, "FROM"), 0))
+        PUSH(scope->from, sql_add_table(tr, table));
     sql_add_implied_tables(tr, node);
 
     TptList items = list_items(tr, scope->items);

@@ -116,10 +116,9 @@ void sql_alter_table(SqlTranslator *tr, const SqlNode *node)
     bool changes_columns = false;
     size_t added = 0;
 
-    SQL_EACH(action, sql_child(node, 1))
-    {
-        SQL_EACH(element, sql_is(action, "ADD") ? sql_child(action, 0) : NULL)
-        added += sql_is(element, "COLUMN");
+    SQL_EACH (action, sql_child(node, 1)) {
+        SQL_EACH (element, sql_is(action, "ADD") ? sql_child(action, 0) : NULL)
+            added += sql_is(element, "COLUMN");
         changes_columns |= added > 0 || sql_is(action, "DROP") || sql_is(action, "RENAME");
     }
 
@@ -128,8 +127,7 @@ void sql_alter_table(SqlTranslator *tr, const SqlNode *node)
         sql_suspend_views(tr, table);
         sql_drop_server_index(tr, table, table->row_index);
     }
-    SQL_EACH(action, sql_child(node, 1))
-    {
+    SQL_EACH (action, sql_child(node, 1)) {
         tr->node = action;
         if (sql_is(action, "DROP"))
             drop_column(tr, draft, sql_child(action, 0));
@@ -137,8 +135,8 @@ void sql_alter_table(SqlTranslator *tr, const SqlNode *node)
             rename_column(tr, draft, sql_child(action, 0), sql_child(action, 1));
         else if (sql_is(action, "DROP CONSTRAINT"))
             drop_constraint(tr, draft, sql_child(action, 0));
-        SQL_EACH(element, sql_is(action, "ADD") ? sql_child(action, 0) : NULL)
-        add_element(tr, draft, element);
+        SQL_EACH (element, sql_is(action, "ADD") ? sql_child(action, 0) : NULL)
+            add_element(tr, draft, element);
     }
     if (changes_columns)
         sql_build_row_index(tr, &draft->table);

@@ -6,8 +6,7 @@ static const SqlNode *find_target(const SqlNode *target, const SqlNode *tables)
 {
     const SqlNode *path = sql_child(target, 0);
 
-    SQL_EACH(table, tables)
-    {
+    SQL_EACH (table, tables) {
         const SqlNode *source = sql_child(table, 0);
         const SqlNode *alias = sql_child(table, 1);
 
@@ -37,8 +36,7 @@ static const SqlRelation *open_target(SqlTranslator *tr, const SqlNode *target,
     tr->node = target;
     if (target->kind != SQL_TABLE || relation->table == NULL)
         sql_reject(tr, 3706, "only a table or a view can be changed");
-    SQL_EACH(table, tables)
-    {
+    SQL_EACH (table, tables) {
         if (table != target)
             PUSH(scope->from, sql_add_table(tr, table));
     }
@@ -49,8 +47,7 @@ static const char *set_list(SqlTranslator *tr, const TptSqlTable *table, const S
 {
     TptList parts = {0};
 
-    SQL_EACH(item, list)
-    {
+    SQL_EACH (item, list) {
         const TptSqlColumn *column = sql_require_column(tr, table, sql_last(sql_child(item, 0)));
         const SqlNode *value = sql_child(item, 1);
 
@@ -165,8 +162,8 @@ void sql_merge(SqlTranslator *tr, const SqlNode *node)
 
     const char *source = sql_add_table(tr, sql_child(node, 1));
     const char *condition = sql_condition(tr, sql_child(node, 2))->sql;
-    SQL_EACH(action, sql_child(node, 3))
-    PUSH(actions, merge_action(tr, target->table, action));
+    SQL_EACH (action, sql_child(node, 3))
+        PUSH(actions, merge_action(tr, target->table, action));
     sql_close_scope(tr);
     sql_change_step(tr, "Merged",
                     SQL("MERGE INTO %s USING %s ON %s %s", target->sql, source, condition,

@@ -150,8 +150,7 @@ void sql_add_partitions(SqlTranslator *tr, SqlDraft *draft, const SqlNode *claus
         return;
     draft->table.partitions = sql_source(tr, clause);
     open_row(tr, &draft->table);
-    SQL_EACH(level, sql_child(clause, 0))
-    {
+    SQL_EACH (level, sql_child(clause, 0)) {
         const char *test = level_test(tr, level);
 
         if (test != NULL)

@@ -47,8 +47,14 @@ SqlDraft *sql_draft_of(SqlTranslator *tr, const TptSqlTable *table, size_t extra
         draft->columns[i] = table->columns[i];
     draft->table.columns = draft->columns;
     draft->table.indexes = draft->table.constraints = (TptList){0};
-    TPT_EACH (const TptSqlIndex, index, table->indexes)
-        PUSH(draft->table.indexes, tpt_arena_copy(tr->arena, index, sizeof *index));
+    TPT_EACH (const TptSqlIndex, index, table->indexes) {
+        TptSqlIndex *copy = tpt_arena_copy(tr->arena, index, sizeof *index);
+
+        copy->columns = (TptList){0};
+        TPT_EACH (const char, name, index->columns)
+            PUSH(copy->columns, name);
+        PUSH(draft->table.indexes, copy);
+    }
     TPT_EACH (const char, constraint, table->constraints)
         PUSH(draft->table.constraints, constraint);
     return draft;
@@ -140,8 +146,7 @@ static void define_columns(SqlTranslator *tr, SqlDraft *draft, const SqlNode *el
 {
     SqlNode columns = {SQL_LIST};
 
-    SQL_EACH(element, elements)
-    {
+    SQL_EACH (element, elements) {
         if (sql_is(element, "COLUMN"))
             PUSH(columns.children, element);
     }
@@ -163,15 +168,14 @@ static void choose_indexes(SqlTranslator *tr, SqlDraft *draft, const SqlNode *el
 {
     TptSqlTable *table = &draft->table;
 
-    SQL_EACH(clause, clauses)
-    {
+    SQL_EACH (clause, clauses) {
         if (sql_count(clause) == 2)
             sql_add_index(tr, draft, clause, NULL);
     }
 
     size_t declared = table->indexes.count;
-    SQL_EACH(element, elements)
-    sql_add_keys(tr, draft, element);
+    SQL_EACH (element, elements)
+        sql_add_keys(tr, draft, element);
     if (table->no_primary_index || sql_primary_index(table) != NULL)
         return;
 
@@ -203,8 +207,8 @@ static SqlDraft *copy_table(SqlTranslator *tr, const SqlNode *node, const TptSql
     SqlDraft *draft = create_like(tr, named, source);
     bool has_own_indexes = sql_clause(clauses, "NO PRIMARY INDEX") != NULL;
 
-    SQL_EACH(clause, clauses)
-    has_own_indexes |= sql_count(clause) == 2;
+    SQL_EACH (clause, clauses)
+        has_own_indexes |= sql_count(clause) == 2;
     if (has_own_indexes) {
         draft->table.indexes = (TptList){0};
         draft->table.no_primary_index = false;
@@ -231,8 +235,7 @@ static void define_table(SqlTranslator *tr, const SqlNode *node, SqlDraft *draft
         PUSH(definitions, sql_column_definition(tr, &table->columns[i]));
     create(tr, table,
            SQL("%s, CONSTRAINT " TPT_SQL_METADATA " CHECK (true)", sql_commas(tr, definitions)));
-    SQL_EACH(element, elements)
-    {
+    SQL_EACH (element, elements) {
         if (sql_is(element, "COLUMN"))
             sql_add_identity(tr, table, &table->columns[position++], element);
     }
@@ -265,8 +268,8 @@ void sql_create_table(SqlTranslator *tr, const SqlNode *node)
     else
         define_table(tr, node, draft, query);
     sql_build_indexes(tr, &draft->table);
-    SQL_EACH(element, sql_child(node, 3))
-    sql_add_constraints(tr, draft, element);
+    SQL_EACH (element, sql_child(node, 3))
+        sql_add_constraints(tr, draft, element);
     sql_add_partitions(tr, draft, sql_clause(clauses, "PARTITION BY"));
     if (draft->table.from_teradata || draft->table.indexes.count > 0 ||
         draft->table.no_primary_index || draft->table.global_temporary)

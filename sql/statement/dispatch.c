@@ -10,8 +10,7 @@
 
 static void check_option(SqlTranslator *tr, const SqlNode *words)
 {
-    SQL_EACH(word, words)
-    {
+    SQL_EACH (word, words) {
         if (tpt_choice_index(PHYSICAL_OPTIONS, word->text) >= 0)
             return;
     }
@@ -24,10 +23,10 @@ void sql_check_clause(SqlTranslator *tr, const SqlNode *node)
 {
     const SqlNode *first = sql_child(node, 0);
 
-    SQL_EACH(option, sql_is(node, "CREATE TABLE") ? sql_child(node, 2)
-                     : sql_is(node, "OPTION")     ? node
-                                                  : NULL)
-    check_option(tr, option);
+    SQL_EACH (option, sql_is(node, "CREATE TABLE") ? sql_child(node, 2)
+                      : sql_is(node, "OPTION")     ? node
+                                                   : NULL)
+        check_option(tr, option);
     if (sql_is(node, "SAMPLE") && (sql_count(first) > 1 || sql_child(first, 0)->kind != SQL_NUMBER))
         sql_refuse(tr, "Take one sample, of a number of rows or a fraction.",
                    "this form of SAMPLE is not supported");
@@ -97,8 +96,8 @@ static void abort_if(SqlTranslator *tr, const SqlNode *node)
         sql_child(node, 0) != NULL ? sql_child(node, 0)->text : "the transaction was aborted";
     SqlScope *scope = sql_open_scope(tr);
 
-    SQL_EACH(table, sql_child(sql_child(node, 1), 0))
-    PUSH(scope->from, sql_add_table(tr, table));
+    SQL_EACH (table, sql_child(sql_child(node, 1), 0))
+        PUSH(scope->from, sql_add_table(tr, table));
     sql_add_implied_tables(tr, where);
     sql_step(tr, SQL("SELECT CASE WHEN EXISTS (SELECT%s%s WHERE %s) THEN %s END",
                      scope->from.count > 0 ? " FROM " : "", sql_commas(tr, scope->from),

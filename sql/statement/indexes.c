@@ -159,8 +159,8 @@ static TptList column_names(SqlTranslator *tr, const TptSqlTable *table, const S
 {
     TptList names = {0};
 
-    SQL_EACH(name, list)
-    PUSH(names, sql_require_column(tr, table, name)->name);
+    SQL_EACH (name, list)
+        PUSH(names, sql_require_column(tr, table, name)->name);
     return names;
 }
 
@@ -227,8 +227,8 @@ void sql_create_index(SqlTranslator *tr, const SqlNode *node)
 {
     SqlDraft *draft = sql_draft_of(tr, sql_find_of_kind(tr, sql_child(node, 0), "TABLE"), 0);
 
-    SQL_EACH(clause, sql_child(node, 1))
-    sql_build_index(tr, &draft->table, sql_add_index(tr, draft, clause, NULL));
+    SQL_EACH (clause, sql_child(node, 1))
+        sql_build_index(tr, &draft->table, sql_add_index(tr, draft, clause, NULL));
     sql_save_metadata(tr, &draft->table);
 }
 

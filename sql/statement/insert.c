@@ -29,8 +29,7 @@ static TptList target_columns(SqlTranslator *tr, const TptSqlTable *table, const
 
     for (size_t i = 0; names == NULL && i < table->column_count; i++)
         PUSH(columns, &table->columns[i]);
-    SQL_EACH(slot, names)
-    {
+    SQL_EACH (slot, names) {
         const TptSqlColumn *column = listed_column(tr, table, slot);
 
         if (listed[column - table->columns])

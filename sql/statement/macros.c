@@ -8,8 +8,7 @@ void sql_define_macro(SqlTranslator *tr, const SqlNode *node)
     const TptSqlTable *replaced = NULL;
     SqlDraft *draft = sql_new_stored_object(tr, node, TPT_SQL_MACRO, &replaced);
 
-    SQL_EACH(parameter, sql_child(node, 1))
-    {
+    SQL_EACH (parameter, sql_child(node, 1)) {
         tr->node = parameter;
         if (!sql_is(parameter, "COLUMN"))
             sql_reject(tr, 3706, "a parameter's name and type are expected here");
@@ -33,8 +32,7 @@ static TptList evaluate_arguments(SqlTranslator *tr, const SqlNode *list)
 {
     TptList arguments = {0};
 
-    SQL_EACH(argument, list)
-    {
+    SQL_EACH (argument, list) {
         const char *name = argument_name(argument);
 
         PUSH(arguments,
@@ -51,8 +49,7 @@ static TptList bind_parameters(SqlTranslator *tr, const SqlNode *parameters, Tpt
     TptList bound = {0};
     size_t matched = 0;
 
-    SQL_EACH(parameter, parameters)
-    {
+    SQL_EACH (parameter, parameters) {
         const SqlNode *otherwise = sql_child(sql_clause(sql_child(parameter, 1), "DEFAULT"), 0);
         const SqlValue *value = NULL;
         TptSqlColumn column = {0};
@@ -96,8 +93,7 @@ void sql_execute_macro(SqlTranslator *tr, const SqlNode *node)
     const SqlNode *definition = sql_parse_stored(tr, macro);
     tr->parameters = bind_parameters(tr, sql_child(definition, 1), arguments);
     tr->catalog->default_database = macro->definition_database;
-    SQL_EACH(statement, sql_child(definition, 2))
-    {
+    SQL_EACH (statement, sql_child(definition, 2)) {
         if (tr->plan->effect != TPT_SQL_DATA)
             sql_reject(tr, 3576,
                        "a macro cannot go on after a definition or the end of a transaction");

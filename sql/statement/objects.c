@@ -162,8 +162,8 @@ static const char *privilege_of(SqlTranslator *tr, const SqlNode *words)
                                              "CREATE", "CREATE", "CREATE", "CREATE"};
     TptList spelt = {0};
 
-    SQL_EACH(word, words)
-    PUSH(spelt, word->spelling);
+    SQL_EACH (word, words)
+        PUSH(spelt, word->spelling);
 
     const char *name = sql_join(tr, spelt, " ");
     int index = tpt_choice_index(
@@ -188,15 +188,14 @@ void sql_grant(SqlTranslator *tr, const SqlNode *node)
     bool grants = sql_is(node, "GRANT");
     TptList roles = {0};
 
-    SQL_EACH(role, sql_child(node, 2))
-    PUSH(roles, strcmp(role->text, "public") == 0 ? "PUBLIC" : sql_name(tr, role->text));
+    SQL_EACH (role, sql_child(node, 2))
+        PUSH(roles, strcmp(role->text, "public") == 0 ? "PUBLIC" : sql_name(tr, role->text));
 
     const char *whom = SQL("%s %s%s", grants ? "TO" : "FROM", sql_commas(tr, roles),
                            sql_child(node, 3) ? " WITH GRANT OPTION" : "");
     if (grants)
         sql_step(tr, SQL("GRANT USAGE ON SCHEMA %s %s", schema, whom));
-    SQL_EACH(words, sql_child(node, 1))
-    {
+    SQL_EACH (words, sql_child(node, 1)) {
         const char *privilege = privilege_of(tr, words);
         const char *action = SQL("%s %s ON", node->text, privilege);
 

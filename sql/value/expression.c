@@ -128,8 +128,8 @@ static const SqlValue *case_expression(SqlTranslator *tr, const SqlNode *node)
     const SqlValue *subject = sql_child(node, 0) ? sql_expression(tr, sql_child(node, 0)) : NULL;
     TptList branches = {0};
 
-    SQL_EACH(branch, sql_child(node, 1))
-    {
+    tr->open_branches++;
+    SQL_EACH (branch, sql_child(node, 1)) {
         PUSH(branches, subject == NULL ? sql_condition(tr, sql_child(branch, 0))
                                        : sql_compare(tr, "=", subject,
                                                      sql_expression(tr, sql_child(branch, 0))));
@@ -235,8 +235,8 @@ TptList sql_expressions(SqlTranslator *tr, const SqlNode *list)
 {
     TptList values = {0};
 
-    SQL_EACH(item, list)
-    PUSH(values, sql_expression(tr, item));
+    SQL_EACH (item, list)
+        PUSH(values, sql_expression(tr, item));
     return values;
 }
 

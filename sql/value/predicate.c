@@ -93,8 +93,8 @@ static const SqlValue *compare_each(SqlTranslator *tr, const SqlNode *node)
         if (list != NULL)
             return sql_value(tr, SQL_BOOLEAN, list);
     }
-    SQL_EACH(candidate, candidates)
-    PUSH(tests, compare_rows(tr, node->text, values, values_of(tr, candidate)));
+    SQL_EACH (candidate, candidates)
+        PUSH(tests, compare_rows(tr, node->text, values, values_of(tr, candidate)));
     return sql_combine(tr, all, tests);
 }
 
@@ -147,8 +147,8 @@ static const SqlValue *like_each(SqlTranslator *tr, const SqlNode *node)
                          SQL("(true = %s (SELECT %s FROM %s))", all ? "ALL" : "ANY",
                              like(tr, node, value, rows->columns.items[0])->sql, rows->sql));
     }
-    SQL_EACH(pattern, patterns)
-    PUSH(tests, like(tr, node, value, sql_expression(tr, pattern)));
+    SQL_EACH (pattern, patterns)
+        PUSH(tests, like(tr, node, value, sql_expression(tr, pattern)));
     return sql_combine(tr, all, tests);
 }
 

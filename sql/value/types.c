@@ -75,8 +75,7 @@ TptType sql_declared_type(SqlTranslator *tr, const SqlNode *node)
 
 void sql_apply_attributes(SqlTranslator *tr, TptType *type, const SqlNode *attributes)
 {
-    SQL_EACH(attribute, attributes)
-    {
+    SQL_EACH (attribute, attributes) {
         if (sql_is(attribute, "FORMAT"))
             type->format = sql_child(attribute, 0)->text;
         if (!tpt_type_is_text(type))

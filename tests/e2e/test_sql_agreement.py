@@ -8,8 +8,10 @@ from teradata import run
 CASES = 400
 NUMBER_TYPES = ["BYTEINT", "SMALLINT", "INTEGER", "BIGINT", "DECIMAL(5,2)", "DECIMAL(4,4)",
                 "DECIMAL(9,0)", "DECIMAL(38,10)", "NUMBER", "NUMBER(6,1)", "FLOAT"]
-PICTURES = ["9(5)", "ZZZ9", "Z(4)", "---9.99", "+9(3).9", "ZZ,ZZ9.99-", "$$,$$9.99", "-$$$9", "GZ(9)9",
-            "999V99", "99:99", "9(4)S", "99V9S", "-9.999E-99", "99.9E9", "-(20)9.9(18)", "99B99%", "$Z.ZZ"]
+PICTURES = ["9(5)", "ZZZ9", "Z(4)", "---9.99", "+9(3).9", "ZZ,ZZ9.99-", "$$,$$9.99", "-$$$9",
+            "GZ(9)9",
+            "999V99", "99:99", "9(4)S", "99V9S", "-9.999E-99", "99.9E9", "-(20)9.9(18)", "99B99%",
+            "$Z.ZZ"]
 DATE_FORMATS = ["YYYY-MM-DD", "YY/MM/DD", "YYMMDD", "DDMMMYY", "DDBMMMMBYYYY", "YYYYDDD", "MM.YYYY",
                 "E3,BDD-MM-Y4", "EEEEBDDD/YY"]
 TIME_FORMATS = ["HH:MI:SS", "HHMISS.S(6)", "HH:MIBT", "HH:MI:SS.S(F)Z", "HHMISSS(6)"]
@@ -31,7 +33,8 @@ def damaged(rng, text, alphabet):
 
 def moment(rng):
     """A type without its FORMAT, a FORMAT for it, and a literal."""
-    date = f"{rng.choice([1, 1899, 1930, 2000, 2024, 9998]):04}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
+    year = rng.choice([1, 1899, 1930, 2000, 2024, 9998])
+    date = f"{year:04}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
     time = f"{rng.choice([0, 9, 12, 23]):02}:{rng.randrange(60):02}:{rng.randrange(60):02}"
     time += rng.choice(["", ".5", ".123", ".000001"])
     day, clock = rng.choice(DATE_FORMATS), rng.choice(TIME_FORMATS)
@@ -58,19 +61,22 @@ def number_to_text(rng, _):
 def moment_to_other(rng, _):
     _, phrase, literal = moment(rng)
     return (f"CAST({literal} AS FORMAT '{phrase}')",
-            rng.choice(["VARCHAR(70)", "VARCHAR(70)", "CHAR(9)", "DATE", "TIMESTAMP(1)", "TIME(3)"]))
+            rng.choice(["VARCHAR(70)", "VARCHAR(70)", "CHAR(9)", "DATE", "TIMESTAMP(1)",
+                        "TIME(3)"]))
 
 
 def text_to_moment(rng, written):
     kind, phrase, literal, text = written.pop()
     if rng.random() < 0.3:
         phrase, text = None, literal.split("'")[1] + rng.choice(["", "", "Z", "-03:30", "+01"])
-    return (f"'{damaged(rng, text, '0123789 /:T.a')}'", f"{kind} FORMAT '{phrase}'" if phrase else kind)
+    return (f"'{damaged(rng, text, '0123789 /:T.a')}'", f"{kind} FORMAT '{phrase}'"
+            if phrase else kind)
 
 
 def text_to_text(rng, _):
     return ("'" + "".join(rng.choices("aB0f é€Ж\\", k=rng.randrange(6))) + "'",
-            rng.choice(["CHAR(3)", "VARCHAR(2) UPPERCASE", "VARCHAR(4) CHARACTER SET LATIN", "BYTE(1)"]))
+            rng.choice(["CHAR(3)", "VARCHAR(2) UPPERCASE", "VARCHAR(4) CHARACTER SET LATIN",
+                        "BYTE(1)"]))
 
 
 @pytest.mark.parametrize("settings", [
@@ -85,7 +91,8 @@ def test_client_and_server_agree(space, generate, settings):
     written = [(*one, text) for one, [text] in zip(moments, texts)]
     cases = [generate(rng, written) for _ in range(CASES)]
     targets = sorted({target for _, target in cases})
-    statements = [f"CT t ({', '.join(f'c{n} {t}' for n, t in enumerate(targets))}) NO PRIMARY INDEX"]
+    columns = ", ".join(f"c{n} {target}" for n, target in enumerate(targets))
+    statements = [f"CT t ({columns}) NO PRIMARY INDEX"]
     for value, target in cases:
         column = f"c{targets.index(target)}"
         form = rng.choice([f"SEL CAST(@ AS {target})", f"SEL @ ({target})",
@@ -94,8 +101,8 @@ def test_client_and_server_agree(space, generate, settings):
         statements += [form.replace("@", f"({value})"), form.replace("@", f"(SEL {value})")]
     results = [comparable(result) for result in run(space, *statements, settings=settings)]
     wrong = [f"{statement}: {client} in the client, {server} in the server" for
-                statement, client, server in zip(statements[1::2], results[1::2], results[2::2])
-                if client != server]
+             statement, client, server in zip(statements[1::2], results[1::2], results[2::2])
+             if client != server]
     assert not wrong, "\n".join(wrong[:8])
     assert sum(isinstance(result, list) for result in results) > len(results) // 4
 

@@ -11,7 +11,8 @@ def test_rows_come_under_their_headings(space):
 
 
 def test_a_failure_is_reported_at_its_place_and_the_file_goes_on(space):
-    assert script(space, "CT t (k INT);\nSEL k,\n  kk FROM t;\nSEL 1 +;\nINS t (1);", status=8) == []
+    assert script(space, "CT t (k INT);\nSEL k,\n  kk FROM t;\nSEL 1 +;\nINS t (1);",
+                  status=8) == []
     assert '-:3:3: RDBMS error 5628: column "kk" not found' in space.errors
     assert "-:4:8: error: SQL syntax error" in space.errors
     assert space.psql("SELECT * FROM t") == ["1"]
@@ -24,7 +25,8 @@ def test_a_failure_is_reported_at_its_place_and_the_file_goes_on(space):
     (".SET ERRORLEVEL (3803, 3807) SEVERITY 0\nDROP TABLE x;\n.QUIT", 0, []),
     (".SET MAXERROR 1\nDROP TABLE x;\n.REMARK 'late'", 8, []),
     ("CT t (k INT);\nINS t (1);\n.if activitycount>0 then DEL\nt;\n.IF ACTIVITYCOUNT = 0 THEN\n"
-     ".REMARK 'a'\n.ELSEIF ACTIVITYCOUNT EQ 1 THEN\n.REMARK 'b'\n.ELSE\n.REMARK 'c'\n.ENDIF", 0, ["b"]),
+     ".REMARK 'a'\n.ELSEIF ACTIVITYCOUNT EQ 1 THEN\n.REMARK 'b'\n.ELSE\n.REMARK 'c'\n.ENDIF", 0,
+     ["b"]),
     (".GOTO x\nSEL 'a\n.LABEL x\n';\n.REMARK 'no'\n.LABEL x\n.REMARK 'yes'", 0, ["yes"]),
     ("* it's a comment\n/* and\n.QUIT 5 */\n.SET WIDTH 200\n.SET TITLEDASHES OFF\nLOGOFF;", 0, []),
     (".GOTO nowhere\n.REMARK 'no'", 8, []), (".IF x THEN .QUIT 0", 8, []),
@@ -52,7 +54,8 @@ def test_files_run_in_turn_and_may_run_others(space):
 @pytest.mark.parametrize("text", [
     f".LOGON dw/me\n{PASSWORD}\nSEL 1 +;", f"LOGON dw/me,{PASSWORD};\nSEL 1 +;",
     f"MODIFY USER u AS PASSWORD = {PASSWORD};", f'MODIFY USER u AS PASSWORD = "{PASSWORD}";',
-    f"CREATE USER 1 AS PASSWORD={PASSWORD};", f"CREATE AUTHORIZATION a USER 'u' PASSWORD '{PASSWORD}';",
+    f"CREATE USER 1 AS PASSWORD={PASSWORD};",
+    f"CREATE AUTHORIZATION a USER 'u' PASSWORD '{PASSWORD}';",
 ])
 def test_passwords_are_never_shown(space, text):
     script(space, text, status=8)

@@ -46,7 +46,8 @@ def test_each_statement_of_a_command_file_is_a_group(space):
 
 def test_postgresql_passes_through(space):
     native = {"SqlDialect": "PostgreSQL"}
-    output = space.ddl("CREATE TABLE t (k int, a int[]); INSERT INTO t VALUES (1, $${1,2}$$)", **native)
+    output = space.ddl("CREATE TABLE t (k int, a int[]); INSERT INTO t VALUES (1, $${1,2}$$)",
+                       **native)
     assert count(output, "Rows Inserted") == 1
     space.load("2|{3}\n", "k, a", "STREAM", write=native)
     assert space.export("k INTEGER, a", "SELECT k, a || 4 FROM t ORDER BY k LIMIT 5; ",
@@ -57,7 +58,8 @@ def test_unqualified_names_follow_the_working_database_then_the_user(space):
     space.psql('CREATE SCHEMA batch; CREATE SCHEMA "Work"')
     space.ddl("CT a (k INT)")
     space.ddl("CT b (k INT)", WorkingDatabase="WORK")
-    assert space.psql("""SELECT to_regclass('batch.a'), to_regclass('"Work".b')""") == ['batch.a|"Work".b']
+    assert space.psql("""SELECT to_regclass('batch.a'), to_regclass('"Work".b')""") == [
+        'batch.a|"Work".b']
 
 
 @pytest.mark.parametrize("insert", ["INS t.*", "INSERT INTO t;", "INS t (:k, :v)",

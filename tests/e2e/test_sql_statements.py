@@ -17,10 +17,12 @@ CASES = {
         "UPD t SET v = 1.9 ALL", "UPD t SET v = DEFAULT WHERE k = 2", (ALL, ["1|1", "2|9"]),
         "UPDATE x FROM t x, s SET v = s.v WHERE x.k = s.k", (ALL, ["1|5", "2|9"]),
         "UPD t SET v = s.v WHERE t.k + 1 = s.k", (ALL, ["1|5", "2|7"]),
-        "UPD t FROM (SEL MAX(v) m FROM s) y, s SET v = m + s.v WHERE t.k = s.k", (ALL, ["1|12", "2|7"]),
+        "UPD t FROM (SEL MAX(v) m FROM s) y, s SET v = m + s.v WHERE t.k = s.k",
+        (ALL, ["1|12", "2|7"]),
         ("UPD t FROM s SET v = s.v", 7547), ("UPD t SET x = 1", 3810)],
     "upsert": [
-        "UPD t SET v = 4 WHERE k = 2 ELSE INS t (2, 8)", "UPD t SET v = 4 WHERE k = 3 ELSE INS t (3, )",
+        "UPD t SET v = 4 WHERE k = 2 ELSE INS t (2, 8)",
+        "UPD t SET v = 4 WHERE k = 3 ELSE INS t (3, )",
         (ALL, ["1|0", "2|4", "3|9"]), ("UPD t SET v = 1 WHERE k = 1 ELSE INS s (1, 1)", 5565)],
     "merge": [
         "MERGE INTO t USING s ON t.k = s.k WHEN MATCHED THEN UPD SET v = s.v"
@@ -34,8 +36,10 @@ CASES = {
         "DEL x FROM s x WHERE x.k = 1", ("SEL k FROM s", "3"), "DEL s", ("SEL k FROM s", [])],
     "transactions": [
         "BT", "BEGIN TRANSACTION", "DEL t", "ET", (ALL, []), ("INS s (1, 5)", 2802),
-        (ALL, ["1|0", "2|0"]), ("ET", 3510), "BT", "DEL t WHERE k = 1", "CT n (k INT)", "END TRANSACTION",
-        "BT", "DROP TABLE n", ("DEL t", 3932), ("SEL * FROM n", []), "BT", "DEL t", ("ROLLBACK", 3514),
+        (ALL, ["1|0", "2|0"]), ("ET", 3510), "BT", "DEL t WHERE k = 1", "CT n (k INT)",
+        "END TRANSACTION",
+        "BT", "DROP TABLE n", ("DEL t", 3932), ("SEL * FROM n", []), "BT", "DEL t",
+        ("ROLLBACK", 3514),
         "BT", "DEL t", ("SEL 1 +", 3706), ("DEL t; INS s (1, 5)", 2802), (ALL, "2|0"),
         "ABORT 'stop' WHERE t.k = 7", ("ABORT 'stop' FROM t WHERE k = 2", 3513)],
     "views": [
@@ -55,7 +59,8 @@ CASES = {
     "macros": [
         "REPLACE MACRO m (p INT, q INT DEFAULT 3) AS (DEL t WHERE k = :p; INS t (:p + 10, :q);)",
         "EXEC m (1, )", "EXECUTE m (p = '2')", (ALL, ["11|3", "12|3"]), ("EXEC m (1, 1, 1)", 3817),
-        ("CM m AS (DEL t;)", 3805), "CM n AS (DEL t WHERE k = 12; EXEC m (1, 1);)", ("EXEC n", 2801),
+        ("CM m AS (DEL t;)", 3805), "CM n AS (DEL t WHERE k = 12; EXEC m (1, 1);)",
+        ("EXEC n", 2801),
         "CM r AS (SEL COUNT(*) FROM t;)", ("EXEC r", "2"), "REPLACE MACRO r AS (EXEC r;)",
         ("EXEC r", Refusal("nested")), "RENAME MACRO r TO z", "DROP MACRO z", ("EXEC z", 3824),
         ("DROP MACRO z", 3824)],
@@ -63,7 +68,8 @@ CASES = {
         "CREATE DATABASE d FROM dbc AS PERM = 1e9, SPOOL = 2e9 BYTES", ("CD d AS PERM = 0", 5612),
         "CREATE USER u AS PERM = 0, PASSWORD = hunter2pw, DEFAULT DATABASE = d", "DROP USER u",
         "DATABASE d", ("SEL * FROM t", 3807), "CT t (k INT)", "CV v AS SEL * FROM t",
-        "SS DATABASE public", "CV v AS SEL * FROM d.v", ("DATABASE nope", 3802), ("DROP DATABASE d", 3552),
+        "SS DATABASE public", "CV v AS SEL * FROM d.v", ("DATABASE nope", 3802),
+        ("DROP DATABASE d", 3552),
         ("RENAME TABLE d.t TO public.x", 3559), "DELETE DATABASE d ALL", ("SEL * FROM v", 3807),
         "CV d.v AS SEL 4 AS k", ("SEL * FROM v", "4"), "DEL DATABASE d", "DROP DATABASE d",
         ("DROP DATABASE d", 3802), ("CT d.t (k INT)", 3802)],
@@ -73,7 +79,8 @@ CASES = {
         "DROP STATISTICS ON t", ("DROP STATS ON x", 3807), ("RELEASE MLOAD t IN APPLY", 2580),
         ("RELEASE MLOAD x", 3807), "SET QUERY_BAND = 'job=x;' UPDATE FOR SESSION VOLATILE",
         "END ISOLATED LOADING FOR QUERY_BAND 'LDILoadGroup=x;'", "COMMENT t 'it''s'",
-        "COMMENT ON COLUMN t.k AS 'key'", ("COMMENT ON TABLE t", "it's"), ("COMMENT COLUMN t.k", "key"),
+        "COMMENT ON COLUMN t.k AS 'key'", ("COMMENT ON TABLE t", "it's"),
+        ("COMMENT COLUMN t.k", "key"),
         ("CALL nope (1)", 5495), "SET TIME ZONE INTERVAL -'05:30' HOUR TO MINUTE",
         ("SEL CAST('2024-03-09 12:00:00+00:00' AS TIMESTAMP(0)),"
          " CAST((SEL '2024-03-09 12:00:00+00:00') AS TIMESTAMP(0))",

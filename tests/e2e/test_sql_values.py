@@ -39,12 +39,14 @@ TEXT_TO_NUMBER = [(cast(text, target), wanted) for text, target, wanted in [
 ]
 
 TEXT_TO_MOMENT = [
-    (f"CAST({cast(text, f'DATE FORMAT {picture!r}')} AS DATE)", wanted) for text, picture, wanted in [
+    (f"CAST({cast(text, f'DATE FORMAT {picture!r}')} AS DATE)", wanted) for text, picture,
+    wanted in [
         ("2024-03-09", "YY/MM/DD", "2024-03-09"), ("24/03/09", "YY/MM/DD", Refusal("CenturyBreak")),
         (" 2024/03/09 ", "YYYY-MM-DD", "2024-03-09"), ("20240309", "YY/MM/DD", 2665),
         ("20240309", "YYYY-MM-DD", 2665), ("2024-03-09", "YYYYMMDD", 2665),
         ("09.03.2024", "DD.MM.YYYY", "2024-03-09"), ("09-MAR-2024", "DD-MMM-YYYY", "2024-03-09"),
-        ("2023-02-29", "YYYY-MM-DD", 2665), ("2024-3-9", "YYYY-MM-DD", 2665), ("", "YYYY-MM-DD", 2665),
+        ("2023-02-29", "YYYY-MM-DD", 2665), ("2024-3-9", "YYYY-MM-DD", 2665),
+        ("", "YYYY-MM-DD", 2665),
         ("2024-03-09 10:00:00", "YYYY-MM-DD", 2665), ("2024069", "YYYYDDD", "2024-03-09"),
     ]] + [
     (cast("today", "DATE"), 2665), (cast("24:00:00", "TIME"), 6758),
@@ -61,7 +63,8 @@ TEXT_TO_MOMENT = [
 NUMBERS = [
     ("CAST({{2.345}} AS DECIMAL(5,2))", "2.34"), ("CAST({{2.355}} AS DECIMAL(5,2))", "2.36"),
     ("CAST({{2.3451}} AS DECIMAL(5,2))", "2.35"), ("ROUND({{2.345}}, 2)", "2.350"),
-    ("ROUND({{2.5E0}})", "3"), ("CAST({{7.9}} AS INTEGER)", "7"), ("CAST({{-7.9E0}} AS INTEGER)", "-7"),
+    ("ROUND({{2.5E0}})", "3"), ("CAST({{7.9}} AS INTEGER)", "7"),
+    ("CAST({{-7.9E0}} AS INTEGER)", "-7"),
     ("{{7}} / 2", "3"), ("{{-7}} / 2", "-3"), ("{{10.00}} / 3.0", "3.33"), ("{{1}} / 8.0", "0.1"),
     ("{{2.00}} / 3.00 * 3", "2.01"), ("{{10.0}} / 4", "2.5"), ("{{1}} / 0", 2618),
     ("{{1.5}} * 1.25", "1.875"), ("{{1.5}} + 1.25", "2.75"), ("{{32767}} + 1 (SMALLINT)", 2616),
@@ -76,7 +79,8 @@ NUMBERS = [
     ("'0A1B'XB", "0A1B"), ("'4142'XC", "AB"), ("'1F'X", "31"), ("'FF'XI1", "-1"),
     ("CAST({{'0A1B'XB}} AS BYTE(3))", "0A1B00"), ("CAST({{'0A1B'XB}} AS VARBYTE(1))", "0A"),
     ("ABS({{-3}})", "3"), ("FLOOR({{-1.5}})", "-2.0"), ("CEILING({{9.5}})", "10.0"),
-    ("TRUNC({{2.59}}, 1)", "2.50"), ("LN({{1}})", "0"), ("LOG({{100}})", "2"), ("SIGN({{-2}})", "-1"),
+    ("TRUNC({{2.59}}, 1)", "2.50"), ("LN({{1}})", "0"), ("LOG({{100}})", "2"),
+    ("SIGN({{-2}})", "-1"),
 ]
 
 TO_TEXT = [
@@ -85,9 +89,11 @@ TO_TEXT = [
     ("'' || CAST({{-1}} AS SMALLINT)", "    -1"), ("'' || CAST({{1}} AS BIGINT)", " " * 19 + "1"),
     ("'' || CAST({{-0.5}} AS DECIMAL(7,2))", "     -.50"), ("'' || CAST({{0.50}} AS NUMBER)", ".5"),
     ("CAST(CAST({{0.5}} AS DECIMAL(7,2)) AS VARCHAR(9))", ".50"),
-    ("CAST(CAST({{12}} AS DECIMAL(7,0)) AS VARCHAR(9))", "12."), ("CAST({{12345}} AS CHAR(3))", "123"),
+    ("CAST(CAST({{12}} AS DECIMAL(7,0)) AS VARCHAR(9))", "12."),
+    ("CAST({{12345}} AS CHAR(3))", "123"),
     ("CAST({{1.5E0}} AS VARCHAR(30))", "1.50000000000000E 000"),
-    ("'' || {{-1.5E-7}}", "-1.50000000000000E-007"), (f"CAST({SATURDAY} AS CHAR(10))", "24/03/09  "),
+    ("'' || {{-1.5E-7}}", "-1.50000000000000E-007"),
+    (f"CAST({SATURDAY} AS CHAR(10))", "24/03/09  "),
     (f"CAST(CAST({MOMENT} AS TIMESTAMP(3)) AS VARCHAR(30))", "2024-03-09 14:05:06.500"),
     (f"{SATURDAY} (FORMAT 'YYYYMMDD') (CHAR(8))", "20240309"),
     (f"CAST(CAST({SATURDAY} AS FORMAT 'YYYYMMDD') AS CHAR(8))", "20240309"),
@@ -104,7 +110,8 @@ TO_TEXT = [
         (42, "9(5)", "00042"), (42, "ZZZ9", "  42"), (42, "Z(3)9", "  42"), (-7, "---9", "  -7"),
         (7, "+999", "+007"), (-7, "999", "007"), (2.5, "9.99", "2.50"), (2.5, "9(I)D9(F)", "2.5"),
         (950, "ZZ,ZZ9", "   950"), (12345, "GZ(5)9", " 12,345"), (1234.5, "$$,$$9.99", "$1,234.50"),
-        (12.3, "999V99", "01230"), (1405, "99:99", "14:05"), (-12, "99S", "1K"), (1234, "999", "***"),
+        (12.3, "999V99", "01230"), (1405, "99:99", "14:05"), (-12, "99S", "1K"),
+        (1234, "999", "***"),
         (-7, "99-", "07-"), (1234, "9.99E99", "1.23E 03"), (2.345, "9.99", "2.34")]),
 ]
 
@@ -117,7 +124,8 @@ TEXT = [
         ("c (CS) LIKE 'AB%'", "n"), (r"{{'a\b'}} LIKE 'a\b'", "y"),
         ("{{'a%'}} LIKE 'Az%' ESCAPE 'z'", "y"), ("{{'Bob'}} LIKE ANY ('a%', 'b%')", "y"),
         ("{{'Bob'}} LIKE ALL ('a%', 'b%')", "n"), ("{{'Bob'}} NOT LIKE ALL ('a%', 'c%')", "y"),
-        ("{{'Bob'}} LIKE SOME (SEL 'b%')", "y"), ("{{1}} EQ 1 AND 1 NE 2 AND 1 LT 2 AND 2 GE 2", "y"),
+        ("{{'Bob'}} LIKE SOME (SEL 'b%')", "y"),
+        ("{{1}} EQ 1 AND 1 NE 2 AND 1 LT 2 AND 2 GE 2", "y"),
         ("{{1}} ^= 2 AND 1 NOT= 2 AND 1 LE 1 AND 2 GT 1", "y"), ("NOT {{1}} = 1 OR 1 = 1", "y"),
         (f"{MOMENT} = DATE '2024-03-09'", "y"), (f"{SATURDAY} > 1240101", "y"),
         (f"{SATURDAY} > 1240000", "y"), (f"{SATURDAY} = '2024-03-09'", "y"),
@@ -132,18 +140,21 @@ TEXT = [
     ("CASE {{'a'}} WHEN 'A ' THEN 1 ELSE 2.5 END", "1.0"), ("COALESCE(NULL, {{1}}, 'x')", "   1"),
     ("SUBSTR({{'abcdef'}}, 0, 3)", "ab"), ("SUBSTRING({{'aébc'}} FROM 2 FOR 2)", "éb"),
     ("ZEROIFNULL(CAST(NULL AS DECIMAL(3,1)))", "0.0"), ("NULLIFZERO({{0}})", "?"),
-    ("NVL(NULL, {{2}})", "2"), ("NVL2({{1}}, 'a', 'b')", "a"), ("DECODE(NULL, 1, 'a', NULL, 'b', 'c')", "b"),
+    ("NVL(NULL, {{2}})", "2"), ("NVL2({{1}}, 'a', 'b')", "a"),
+    ("DECODE(NULL, 1, 'a', NULL, 'b', 'c')", "b"),
     ("CHARACTERS({{'ab '}})", "3"), ("CHARS({{'éb '}})", "3"), ("LENGTH({{'ab '}})", "2"),
     ("INDEX({{'abc'}}, 'C')", "3"), ("POSITION('x' IN {{'abc'}})", "0"),
     ("OREPLACE({{'a-b'}}, '-', NULL)", "ab"), ("OREPLACE({{'a-b'}}, NULL, 'x')", "a-b"),
     ("OREPLACE({{'a-b-'}}, '-', '++')", "a++b++"), ("OTRANSLATE({{'a-b'}}, 'a-', 'x')", "xb"),
     ("STRTOK({{'a,,b'}}, ',', 2)", "b"), ("STRTOK({{'a;b,c'}}, ',;', 4)", "?"),
     ("GREATEST({{1}}, NULL)", "?"), ("LEAST({{2}}, 1.5)", "1.5"), ("GREATEST({{'a'}}, 'B')", "B"),
-    ("REGEXP_REPLACE({{'a1b2'}}, '[0-9]', '')", "ab"), (r"REGEXP_SUBSTR({{'a1b22'}}, '\d+', 1, 2)", "22"),
+    ("REGEXP_REPLACE({{'a1b2'}}, '[0-9]', '')", "ab"),
+    (r"REGEXP_SUBSTR({{'a1b22'}}, '\d+', 1, 2)", "22"),
     ("REGEXP_SIMILAR({{'ab'}}, 'a')", "0"), ("REGEXP_SIMILAR({{'ab'}}, 'A.', 'i')", "1"),
     ("REGEXP_INSTR({{'ab'}}, 'b')", "2"), (r"REGEXP_SUBSTR('a', '\ba')", Refusal("\\b")),
     ("REGEXP_SUBSTR('ab', 'a|ab')", Refusal("alternative")),
-    ("TRANSLATE({{'é'}} USING LATIN_TO_UNICODE)", "é"), ("TRANSLATE({{'Ж'}} USING UNICODE_TO_LATIN)", 6706),
+    ("TRANSLATE({{'é'}} USING LATIN_TO_UNICODE)", "é"),
+    ("TRANSLATE({{'Ж'}} USING UNICODE_TO_LATIN)", 6706),
     ("LPAD({{'7'}}, 3, '0')", "007"), ("RPAD({{'a'}}, 2)", "a "), ("LOWER({{'ÀB'}})", "àb"),
     ("USER", "loader"), ("DATABASE", "public"), ("TO_NUMBER({{'1,234.5'}}, '9,999.9')", "1234.5"),
     ("TO_NUMBER({{'x'}})", "?"), ("TO_CHAR({{0.5}})", ".5"), ("TO_CHAR({{42}}, '0999')", " 0042"),
@@ -152,7 +163,8 @@ TEXT = [
 MOMENTS = [
     (f"{SATURDAY} + 30", "2024-04-08"), (f"{SATURDAY} - 1", "2024-03-08"),
     (f"{SATURDAY} - DATE '2024-01-01'", "68"), ("{{DATE '9999-12-31'}} + 1", 2665),
-    (f"CAST({SATURDAY} AS INTEGER)", "1240309"), ("CAST({{DATE '1899-12-31'}} AS INTEGER)", "-8769"),
+    (f"CAST({SATURDAY} AS INTEGER)", "1240309"),
+    ("CAST({{DATE '1899-12-31'}} AS INTEGER)", "-8769"),
     (f"{SATURDAY} / 100", "12403"), (f"{SATURDAY} MOD 100", "9"), ("DATE - CURRENT_DATE", "0"),
     (f"({MOMENT} - TIMESTAMP '2024-03-07 15:00:00') DAY(4) TO SECOND(1)", "1 23:05:06.5"),
     (f"(TIMESTAMP '2024-03-07 15:00:00' - {MOMENT}) HOUR TO MINUTE", "-47:05"),
@@ -160,18 +172,22 @@ MOMENTS = [
     (f"({SATURDAY} - DATE '2023-01-31') MONTH(4)", "14"),
     (f"{MOMENT} + INTERVAL '2' HOUR", "2024-03-09 16:05:06.5"),
     (f"{MOMENT} - INTERVAL '1 02:00' DAY TO MINUTE", "2024-03-08 12:05:06.5"),
-    (f"{SATURDAY} + INTERVAL '1' MONTH", "2024-04-09"), (f"{SATURDAY} + INTERVAL -'1' DAY", "2024-03-08"),
+    (f"{SATURDAY} + INTERVAL '1' MONTH", "2024-04-09"),
+    (f"{SATURDAY} + INTERVAL -'1' DAY", "2024-03-08"),
     ("{{DATE '2024-01-31'}} + INTERVAL '1' MONTH", 2665), (f"{MOMENT} + 1", 5407),
     ("CAST(INTERVAL '3' DAY * 2 AS INTEGER)", "6"), ("CAST({{90}} AS INTERVAL MINUTE)", "90"),
-    ("CAST({{'-1-06'}} AS INTERVAL YEAR TO MONTH)", "-1-06"), ("CAST({{'x'}} AS INTERVAL DAY)", 6761),
+    ("CAST({{'-1-06'}} AS INTERVAL YEAR TO MONTH)", "-1-06"),
+    ("CAST({{'x'}} AS INTERVAL DAY)", 6761),
     ("EXTRACT(HOUR FROM INTERVAL '30:15' HOUR TO MINUTE)", "30"),
     (f"EXTRACT(MONTH FROM {SATURDAY}) / 2", "1"), (f"EXTRACT(SECOND FROM {MOMENT})", "6.500000"),
     (f"YEAR({SATURDAY})", "2024"), ("ADD_MONTHS({{DATE '2024-01-31'}}, 1)", "2024-02-29"),
     ("ADD_MONTHS({{DATE '2024-02-29'}}, 1)", "2024-03-29"), ("ADD_MONTHS(DATE, 0) - DATE", "0"),
     (f"LAST_DAY({SATURDAY})", "2024-03-31"), (f"TRUNC({SATURDAY}, 'MM')", "2024-03-01"),
     (f"TRUNC({SATURDAY}, 'D')", "2024-03-03"), (f"TD_DAY_OF_WEEK({SATURDAY})", "7"),
-    (f"TO_CHAR({MOMENT}, 'HH24:MI:SS.FF3')", "14:05:06.500"), (f"TO_CHAR({SATURDAY}, 'DD Mon')", "09 Mar"),
-    (f"TO_CHAR({SATURDAY}, 'RRRR')", Refusal("mask")), ("TO_DATE({{'09/03/2024'}}, 'DD/MM/YYYY')", "2024-03-09"),
+    (f"TO_CHAR({MOMENT}, 'HH24:MI:SS.FF3')", "14:05:06.500"),
+    (f"TO_CHAR({SATURDAY}, 'DD Mon')", "09 Mar"),
+    (f"TO_CHAR({SATURDAY}, 'RRRR')", Refusal("mask")),
+    ("TO_DATE({{'09/03/2024'}}, 'DD/MM/YYYY')", "2024-03-09"),
     ("TO_DATE({{'2024-03-09x'}}, 'YYYY-MM-DD')", 2665),
     ("TO_TIMESTAMP({{'2024-03-09 14:05'}}, 'YYYY-MM-DD HH24:MI')", "2024-03-09 14:05:00.000000"),
     (f"PERIOD({SATURDAY}, DATE '2024-04-01')", "('2024-03-09', '2024-04-01')"),
@@ -192,17 +208,20 @@ def test_text(space):
 
 
 @pytest.mark.parametrize("settings, cases", [
-    ("CenturyBreak = '30'", [(cast("24/03/09", "DATE"), "2024-03-09"), (cast("30/03/09", "DATE"), "1930-03-09"),
-                             ("CAST({{240309}} AS DATE)", "1924-03-09")]),
+    ("CenturyBreak = '30'",
+     [(cast("24/03/09", "DATE"), "2024-03-09"), (cast("30/03/09", "DATE"), "1930-03-09"),
+      ("CAST({{240309}} AS DATE)", "1924-03-09")]),
     ("LossyConversions = 'Teradata'", [(cast("24/03/09", "DATE"), "1924-03-09")]),
-    ("RoundHalfwayMagUp = 'Yes'", [("CAST({{2.345}} AS DECIMAL(5,2))", "2.35"), ("{{1}} / 4.0", "0.3")]),
+    ("RoundHalfwayMagUp = 'Yes'",
+     [("CAST({{2.345}} AS DECIMAL(5,2))", "2.35"), ("{{1}} / 4.0", "0.3")]),
     ("SessionMode = 'ANSI'", [("CAST({{12345}} AS CHAR(3))", 3996), ("NULLIF({{'a'}}, 'A')", "a")]),
 ])
 def test_settings(space, settings, cases):
     check_values(space, cases, settings=settings)
 
 
-ASSIGNED = [("v", "'abcdef'"), ("v", "'abc   '"), ("n", "'4,5'"), ("n", "'4,250.9'"), ("w", "CAST(42 AS INTEGER)")]
+ASSIGNED = [("v", "'abcdef'"), ("v", "'abc   '"), ("n", "'4,5'"), ("n", "'4,250.9'"),
+            ("w", "CAST(42 AS INTEGER)")]
 
 
 @pytest.mark.parametrize("settings, stored", [
@@ -220,6 +239,8 @@ def test_assignment_changes_nothing_in_silence_unless_told_to(space, settings, s
 
 
 def test_date_form(space):
-    check(space, "CT old (d DATE)", "SS DATEFORM = ANSIDATE", "CT new (d DATE)", "INS old ('2024-03-09')",
+    check(space, "CT old (d DATE)", "SS DATEFORM = ANSIDATE", "CT new (d DATE)",
+          "INS old ('2024-03-09')",
           "INS new SEL * FROM old",
-          ("SEL old.d || ' ' || new.d || ' ' || DATE '2024-01-02'", "24/03/09 2024-03-09 2024-01-02"))
+          ("SEL old.d || ' ' || new.d || ' ' || DATE '2024-01-02'",
+           "24/03/09 2024-03-09 2024-01-02"))

@@ -7,6 +7,7 @@ unit_tests = [
   'formats/scan',
   'postgres/repeats',
   'runtime/progress',
+  'sql/translator',
   'types/plain',
 ]
 
