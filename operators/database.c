@@ -1,7 +1,7 @@
 #include "database.h"
 
 /* A session takes some milliseconds to open, in which another moves about this much. */
-enum { BYTES_WORTH_A_SESSION = 2 * 1024 * 1024, MOST_SESSIONS = 32 };
+enum { BYTES_WORTH_A_SESSION = 2 * 1024 * 1024, MOST_SESSIONS = 16 };
 
 TptSession *tpt_database_open(TptDatabase *database, TptOperator *op, GError **error)
 {

@@ -12,7 +12,7 @@
 
 enum {
     SMALLEST_CHUNK = 256 * 1024,
-    LARGEST_HELD_CHUNK = 8 * 1024 * 1024,
+    HELD_BY_ALL_SESSIONS = 16 * 1024 * 1024,
     /* Bounds only how late we hear of a full disk or the like. */
     PLAIN_CHUNK = 256 * 1024 * 1024,
 };
@@ -27,11 +27,12 @@ struct TptTableWriter {
     bool copying;
     size_t chunk_size;
     size_t chunk_limit;
+    size_t largest_held_chunk;
     TptWriteCounts counts;
 };
 
 TptTableWriter *tpt_table_writer_new(const TptTarget *target, TptSession *session,
-                                     TptRejectHandler *reject, void *context)
+                                     unsigned sessions, TptRejectHandler *reject, void *context)
 {
     TptTableWriter *writer = g_new(TptTableWriter, 1);
 
@@ -43,7 +44,8 @@ TptTableWriter *tpt_table_writer_new(const TptTarget *target, TptSession *sessio
         .staging = {target, session, reject, context, &writer->counts},
         .repeats = target->duplicates != TPT_DUPLICATES_KEPT ? tpt_repeats_new() : NULL,
         .held = g_array_new(FALSE, FALSE, sizeof(TptParcel)),
-        .chunk_limit = target->may_refuse ? LARGEST_HELD_CHUNK / 4 : PLAIN_CHUNK,
+        .chunk_limit = target->may_refuse ? SMALLEST_CHUNK * 4 : PLAIN_CHUNK,
+        .largest_held_chunk = HELD_BY_ALL_SESSIONS / sessions,
     };
     g_array_set_clear_func(writer->held, (GDestroyNotify)tpt_parcel_clear);
     return writer;
@@ -95,7 +97,7 @@ static bool end_held_chunk(TptTableWriter *writer, GError **error)
 
     if (tpt_copy_in_end(writer->session, &writer->counts.applied, &refusal)) {
         settled = tpt_session_run(writer->session, "RELEASE chunk", error);
-        writer->chunk_limit = MIN(writer->chunk_limit * 2, LARGEST_HELD_CHUNK);
+        writer->chunk_limit = MIN(writer->chunk_limit * 2, writer->largest_held_chunk);
     } else if (tpt_staging_row_at_fault(writer->session)) {
         settled = retry_through_staging(writer, error);
         writer->chunk_limit = SMALLEST_CHUNK;

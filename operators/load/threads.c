@@ -49,7 +49,9 @@ void tpt_loader_prepare_threads(TptOperator *op)
 
         self->lanes[i] = (TptLane){
             tpt_operator_queue(op, LANE_CAPACITY, self->converters, (GDestroyNotify)free_delivery),
-            session, tpt_table_writer_new(self->target, session, tpt_rejects_add, &self->rejects)};
+            session,
+            tpt_table_writer_new(self->target, session, self->lane_count, tpt_rejects_add,
+                                 &self->rejects)};
     }
 }
 

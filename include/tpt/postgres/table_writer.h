@@ -10,9 +10,9 @@ typedef struct {
     uint64_t duplicates;
 } TptWriteCounts;
 
-/* The session must have joined the target. Rows that the server refuses go to `reject`. */
+/* The session is one of the `sessions` that have joined the target. Refused rows go to `reject`. */
 TptTableWriter *tpt_table_writer_new(const TptTarget *target, TptSession *session,
-                                     TptRejectHandler *reject, void *context);
+                                     unsigned sessions, TptRejectHandler *reject, void *context);
 void tpt_table_writer_free(TptTableWriter *writer);
 
 /* Takes over the parcel's buffers. */
