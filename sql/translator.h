@@ -48,6 +48,7 @@ typedef struct {
     unsigned names_made;
     unsigned depth;
     unsigned stored_depth;  /* Of macros within macros. */
+    const SqlNode *widened; /* A COUNT or SUM that a CAST keeps from overflowing INTEGER. */
     unsigned open_branches; /* Of CASE, in which a bad constant fails only if it is reached. */
     unsigned steps;
     size_t memory_limit;

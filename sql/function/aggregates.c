@@ -18,7 +18,9 @@ static const SqlValue *count(SqlTranslator *tr, const SqlCall *call)
     if (tr->rules.settings->ansi_mode)
         return sql_value(tr, SQL_TYPE_OF(TPT_DECIMAL, .precision = TPT_MAX_DIGITS),
                          SQL("(%s)::numeric", sql));
-    return sql_value(tr, SQL_INTEGER, SQL("(%s)::integer", sql));
+
+    TptType type = {call->least_integer};
+    return sql_value(tr, &type, SQL("(%s)::%s", sql, tpt_sql_server_type(&type)));
 }
 
 static const SqlValue *sum(SqlTranslator *tr, const SqlCall *call)
@@ -33,7 +35,7 @@ static const SqlValue *sum(SqlTranslator *tr, const SqlCall *call)
     }
     value = sql_as_number(tr, value);
 
-    TptType type = {MAX(value->type.kind, TPT_INTEGER), .scale = value->type.scale};
+    TptType type = {MAX(value->type.kind, call->least_integer), .scale = value->type.scale};
     type.precision = type.kind == TPT_DECIMAL || type.kind == TPT_NUMBER ? TPT_MAX_DIGITS : 0;
     return sql_value(tr, &type,
                      SQL("(%s)::%s", aggregate(tr, call, value->sql), sql_column_type(tr, &type)));

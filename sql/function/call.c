@@ -170,7 +170,8 @@ static const char *window_sql(SqlTranslator *tr, const SqlNode *window, SqlFunct
 
 const SqlValue *sql_call(SqlTranslator *tr, const SqlNode *node)
 {
-    SqlCall call = {sql_find_function(tr, node), node, .over = ""};
+    SqlCall call = {sql_find_function(tr, node), node,
+                    .least_integer = node == tr->widened ? TPT_BIGINT : TPT_INTEGER, .over = ""};
     const SqlNode *window = sql_child(node, 2);
     SqlScope *scope = tr->scope;
 

@@ -10,7 +10,8 @@ typedef struct {
     const SqlNode *node;
     const SqlValue *const *arguments;
     size_t count;
-    const char *over; /* " OVER (...)", or "". */
+    TptTypeKind least_integer; /* Of a count or a sum. */
+    const char *over;          /* " OVER (...)", or "". */
 } SqlCall;
 
 typedef enum {

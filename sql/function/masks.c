@@ -61,6 +61,36 @@ static const char *convert_mask(SqlTranslator *tr, const char *mask, bool readin
     return sql_join(tr, pieces, "");
 }
 
+static TptOutcome apply_two_digits(const TptSqlScalar *scalar, const TptValue *operands,
+                                   TptValue *out, TptArena *scratch)
+{
+    const char *text = operands->bytes;
+    char *padded = tpt_arena_bytes(scratch, (size_t)operands->length * 2);
+    size_t length = 0;
+
+    for (uint32_t i = 0; i < operands->length; i++) {
+        if (g_ascii_isdigit(text[i]) &&
+            (i == 0 || !(g_ascii_isdigit(text[i - 1]) || (scalar->option && text[i - 1] == '.'))) &&
+            (i + 1 == operands->length || !g_ascii_isdigit(text[i + 1])))
+            padded[length++] = '0';
+        padded[length++] = text[i];
+    }
+    *out = tpt_text_value(padded, length);
+    return TPT_OK;
+}
+
+/* Unlike a FORMAT, a mask takes 1/2/2024. A digit after a point may be a fraction, and stays. */
+static const SqlValue *with_two_digits(SqlTranslator *tr, const SqlValue *text, bool has_fraction)
+{
+    TptType type = sql_text_like(text, 0);
+
+    return sql_result(tr, &type,
+                      SQL("regexp_replace(%s, '(?<![0-9%s])(?=[0-9](?![0-9]))', '0', 'g')",
+                          text->sql, has_fraction ? "." : ""),
+                      (TptSqlScalar){.apply = apply_two_digits, .option = has_fraction},
+                      SQL_VALUES(text));
+}
+
 static const SqlValue *to_moment(SqlTranslator *tr, const SqlCall *call)
 {
     TptType type = {call->function->result, .ansi_date = tr->ansi_dates};
@@ -73,7 +103,10 @@ static const SqlValue *to_moment(SqlTranslator *tr, const SqlCall *call)
         read.kind = type.kind;
         read.scale = type.scale;
     }
-    return sql_convert(tr, sql_convert(tr, call->arguments[0], &read, TPT_CAST), &type, TPT_CAST);
+
+    const SqlValue *text = with_two_digits(
+        tr, call->arguments[0], read.format == NULL || strstr(read.format, "S(") != NULL);
+    return sql_convert(tr, sql_convert(tr, text, &read, TPT_CAST), &type, TPT_CAST);
 }
 
 static const char *number_mask(SqlTranslator *tr, const SqlCall *call)

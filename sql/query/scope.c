@@ -132,6 +132,10 @@ G_NORETURN static void reject_column(SqlTranslator *tr, const SqlNode *node)
 {
     TptSpelling spelling = {.typed = sql_last(node)->spelling};
 
+    if (tpt_choice_index("session|role|current_role|profile|account", sql_last(node)->text) >= 0)
+        sql_refuse(tr, "Pass the value in as a constant.",
+                   "there is no such column, and the function %s is not supported",
+                   sql_last(node)->spelling);
     for (const SqlScope *scope = tr->scope; scope != NULL; scope = scope->outer) {
         TPT_EACH (const SqlRelation, relation, scope->relations) {
             TPT_EACH (const char, name, relation->folded_names)

@@ -66,11 +66,16 @@ static const char *filter_of(SqlTranslator *tr, const SqlNode *where)
     return where == NULL ? "true" : sql_condition(tr, sql_child(where, 0))->sql;
 }
 
-static void require_table(SqlTranslator *tr, const TptSqlTable *table, const char *statement)
+/* PostgreSQL has no MERGE for a view, so its rows are numbered and their matches counted first. */
+static void refuse_several_matches(SqlTranslator *tr, const SqlRelation *view, const char *others,
+                                   const char *filter)
 {
-    if (table->kind != TPT_SQL_TABLE)
-        sql_refuse(tr, "Name the view's table instead.", "%s of a view is not supported",
-                   statement);
+    sql_step(
+        tr,
+        SQL("SELECT %1$s FROM (SELECT *, row_number() OVER () AS tpt_row FROM %2$s) AS %3$s, %4$s"
+            " WHERE %5$s GROUP BY %3$s.tpt_row HAVING count(*) > 1",
+            sql_raise(tr, 7547, "'a row is updated from ', count(*), ' source rows'", "integer"),
+            view->table->sql_name, view->alias, others, filter));
 }
 
 static void upsert(SqlTranslator *tr, const TptSqlTable *table, const char *update,
@@ -113,8 +118,11 @@ void sql_update(SqlTranslator *tr, const SqlNode *node)
         return;
     }
     /* UPDATE ... FROM would pick one of several matching rows in silence. */
-    if (others.count > 0) {
-        require_table(tr, target->table, "a joined UPDATE");
+    if (others.count > 0 && target->table->kind == TPT_SQL_VIEW) {
+        refuse_several_matches(tr, target, sql_commas(tr, others), filter);
+        update = SQL("UPDATE %s SET %s FROM %s WHERE %s", target->sql, assignments,
+                     sql_commas(tr, others), filter);
+    } else if (others.count > 0) {
         update = SQL("MERGE INTO %s USING %s ON %s WHEN MATCHED THEN UPDATE SET %s", target->sql,
                      sql_join(tr, others, " CROSS JOIN "), filter, assignments);
     }
@@ -158,7 +166,8 @@ void sql_merge(SqlTranslator *tr, const SqlNode *node)
     const SqlRelation *target = open_target(tr, sql_child(node, 0), NULL);
     TptList actions = {0};
 
-    require_table(tr, target->table, "MERGE");
+    if (target->table->kind == TPT_SQL_VIEW)
+        sql_refuse(tr, "Name the view's table instead.", "MERGE into a view is not supported");
 
     const char *source = sql_add_table(tr, sql_child(node, 1));
     const char *condition = sql_condition(tr, sql_child(node, 2))->sql;

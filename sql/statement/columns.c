@@ -30,6 +30,10 @@ static const char *default_sql(SqlTranslator *tr, const TptType *type, const Sql
 
     const SqlValue *value =
         written != NULL ? sql_expression(tr, written) : system_default(tr, type);
+    /* Tables older than the TIME type keep the time of day as the number HHMISS. */
+    if (value->type.kind == TPT_TIME && tpt_type_is_number(type))
+        value = sql_value(tr, SQL_INTEGER,
+                          SQL("to_char(%s::time::interval, 'HH24MISS')::integer", value->sql));
     value = sql_convert(tr, value, type, value->is_constant ? TPT_ASSIGN : TPT_CAST);
     tr->no_subqueries = false;
     return value->sql;

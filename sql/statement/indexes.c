@@ -51,12 +51,18 @@ static const char *canonical(SqlTranslator *tr, const SqlValue *value)
                sql_key(tr, value));
 }
 
-static const char *digest(SqlTranslator *tr, TptList values)
+static const char *digest(SqlTranslator *tr, TptList values, TptList *keys)
 {
     TptList parts = {0};
 
-    TPT_EACH (const SqlValue, value, values)
-        PUSH(parts, SQL("quote_nullable(%s)", canonical(tr, value)));
+    PUSH(parts, "''");
+    TPT_EACH (const SqlValue, value, values) {
+        /* The text of a server's own type may depend on settings, so that is indexed as it is. */
+        if (value->type.kind == TPT_OTHER && !sql_has_key(value))
+            PUSH(*keys, value->sql);
+        else
+            PUSH(parts, SQL("quote_nullable(%s)", canonical(tr, value)));
+    }
     return SQL("sha256(replace(%s, chr(92), chr(92) || chr(92))::bytea)",
                sql_join(tr, parts, " || ',' || "));
 }
@@ -74,7 +80,7 @@ static const char *create(SqlTranslator *tr, const TptSqlTable *table, TptList v
     TPT_EACH (const SqlValue, value, leading)
         PUSH(keys, SQL("(%s)", sql_key(tr, value)));
     if (unique && leading.count < values.count)
-        PUSH(keys, SQL("(%s)", digest(tr, values)));
+        PUSH(keys, SQL("(%s)", digest(tr, values, &keys)));
     sql_step(tr,
              SQL("CREATE %sINDEX %s ON %s %s(%s)%s", unique ? "UNIQUE " : "", name, table->sql_name,
                  keys.count == 0 ? "USING hash " : "",

@@ -62,6 +62,7 @@ typedef struct {
     tpt_sql_pstate *state;
     const SqlToken *tokens;
     const SqlToken *at;
+    const SqlNode *previous; /* The value of the terminal before. */
 } Feeder;
 
 /* What is pushed next. */
@@ -136,8 +137,8 @@ static bool opens_attributes(const Feeder *feeder)
         return false;
     if (sql_token_among(word, "FORMAT|TITLE") && word[1].kind == SQL_TOKEN_STRING)
         return true;
-    return feeder->at[-1].kind != SQL_TOKEN_WORD ||
-           !sql_is_function(token_node(feeder->arena, feeder->at - 1)->text);
+    return feeder->previous == NULL || feeder->previous->kind != SQL_NAME ||
+           !sql_is_function(feeder->previous->text);
 }
 
 static Terminal find_keyword(const Feeder *feeder)
@@ -280,6 +281,7 @@ const SqlNode *sql_parse(TptArena *arena, const TptText *text, SqlProblem *probl
         }
         status = tpt_sql_push_parse(feeder.state, next.terminal, &next.node, &place, &parser);
         feeder.at += next.token_count;
+        feeder.previous = next.node;
     }
     tpt_sql_pstate_delete(feeder.state);
     if (status == 0 && parser.statements->depth <= SQL_MAX_DEPTH)

@@ -31,6 +31,7 @@ static const Construct constructs[] = {
      "PERIOD FOR,SYSTEM VERSIONING,WITH SYSTEM VERSIONING,AS VALIDTIME,AS TRANSACTIONTIME",
      "Temporal tables have no equivalent; keep the period in ordinary columns."},
     {"LOGGING ERRORS,LOGGING ALL ERRORS", "Load the rows with an operator, which keeps rejects."},
+    {"CHECK ( BETWEEN", "Name the column in the condition."},
     {"EXPAND ON", "Join to SYS_CALENDAR.CALENDAR instead."},
     {"RESET WHEN", "Number the runs with a running SUM, and partition by that."},
     {"SAMPLEID,RANDOMIZED ALLOCATION,WITH REPLACEMENT,SAMPLE WHEN", "Take one plain SAMPLE."},

@@ -49,9 +49,14 @@ static const SqlValue *try_cast(SqlTranslator *tr, const SqlValue *text, const T
 
 static const SqlValue *cast(SqlTranslator *tr, const SqlNode *node)
 {
-    const SqlValue *value = sql_expression(tr, sql_child(node, 0));
     const SqlNode *attributes = sql_child(node, 1);
     const SqlNode *declared = sql_child(sql_clause(attributes, "TYPE"), 0);
+    TptTypeKind kind = declared != NULL ? sql_declared_type(tr, declared).kind : TPT_INTEGER;
+
+    if (kind > TPT_INTEGER && kind <= TPT_FLOAT && sql_child(node, 0)->kind == SQL_CALL)
+        tr->widened = sql_child(node, 0);
+
+    const SqlValue *value = sql_expression(tr, sql_child(node, 0));
     TptType type = declared != NULL ? sql_declared_type(tr, declared) : value->type;
     SqlValue *source = sql_copy(tr, value);
 

@@ -64,6 +64,7 @@ GROUPS = [
      ["?|1|10", "ab |0|1", "zz |0|9"]),
     ("SEL q, (SEL COUNT(*) FROM s WHERE s.k < t.q) FROM t WHERE q < 11 GROUP BY q ORDER BY 1",
      ["5|1", "10|2"]),
+    ("SEL CAST(SUM(2147483647) AS BIGINT), COUNT(*) (DEC(18,0)) FROM s", "4294967294|2"),
     ("SEL SUM(2147483647) FROM s", 2616), ("SEL k, COUNT(*) FROM t", 3504),
     ("SEL k FROM t WHERE SUM(k) > 1", 3569),
 ]
@@ -115,6 +116,7 @@ DICTIONARY = [
 
 REFUSED = [(statement, Refusal(name)) for statement, name in [
     ("SEL HASHROW(k) FROM t", "HASHROW"), ("SEL * FROM DBC.AllSpaceV", "dbc.allspacev"),
+    ("SEL SESSION", "SESSION"), ("CT u (k INT CHECK (BETWEEN 1 AND 2))", "BETWEEN"),
     ("SEL k FROM t SAMPLE 1, 2", "SAMPLE"), ("SEL NORMALIZE k, q FROM t", "NORMALIZE"),
     ("SEL k FROM t EXPAND ON p AS e", "EXPAND ON"),
     ("SEL k FROM t WITH SUM(q) BY k", "WITH ... BY"),
@@ -187,3 +189,10 @@ def test_a_wide_record_built_by_concatenation(space):
     record = " || ';' || ".join(f"COALESCE(TRIM({name} (FORMAT 'Z9.9')), '')" for name in columns)
     check(space, f"CREATE MULTISET TABLE t ({', '.join(f'{name} DEC(4,2)' for name in columns)})",
           "INS t (d0) VALUES (1.25)", (f"SEL {record} FROM t", "1.2" + ";" * 599))
+
+
+def test_a_set_table_can_copy_the_servers_own_types(space):
+    space.psql("CREATE TYPE mood AS ENUM ('up'); CREATE TABLE o (m mood, a int[], v text);"
+               "INSERT INTO o VALUES ('up', '{1}', 'x'), ('up', '{1}', 'x'), ('up', '{2}', 'x')")
+    check(space, "CT t AS (SEL * FROM o) WITH DATA", ("SEL COUNT(*) FROM t", "2"),
+          ("INS t ('up', '{2}', 'x')", 2802))

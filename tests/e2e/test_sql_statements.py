@@ -20,6 +20,11 @@ CASES = {
         "UPD t FROM (SEL MAX(v) m FROM s) y, s SET v = m + s.v WHERE t.k = s.k",
         (ALL, ["1|12", "2|7"]),
         ("UPD t FROM s SET v = s.v", 7547), ("UPD t SET x = 1", 3810)],
+    "through-a-view": [
+        "CV w AS SEL * FROM t WHERE k > 0 WITH CHECK OPTION", ("INS w (0, 0)", 3564),
+        "UPD w FROM s SET v = s.v WHERE w.k = s.k", ("UPD w FROM s SET v = s.v", 7547),
+        "DEL w WHERE w.k = s.k - 1", (ALL, "1|5"),
+        ("MERGE w USING s ON w.k = s.k WHEN MATCHED THEN DELETE", Refusal("view"))],
     "upsert": [
         "UPD t SET v = 4 WHERE k = 2 ELSE INS t (2, 8)",
         "UPD t SET v = 4 WHERE k = 3 ELSE INS t (3, )",

@@ -91,6 +91,9 @@ CASES = {
         "INS t (k) VALUES (1)", "INS t (2, NULL, , , , DEFAULT, , , )", "INS t DEFAULT VALUES",
         ("SEL a, DATE - d, u, CAST(s AS DATE) - e, n, c, b FROM t ORDER BY k",
          ["-1|0|loader|0|0|  |00"] * 2 + ["?|0|loader|0|0|  |00"])],
+    "time-as-a-number": [
+        "CT t (k INT, at FLOAT FORMAT '99:99:99' DEFAULT TIME)", "INS t (1, )",
+        ("SEL k FROM t WHERE at BETWEEN 0 AND 235959", "1")],
     "identity": [
         "CT a (n INT GENERATED ALWAYS AS IDENTITY (START WITH 5 INCREMENT BY 2 NO CYCLE), v INT)",
         "INS a (99, 1)", "INS a SEL 99, 1", ("SEL n FROM a ORDER BY n", ["5", "7"]),
