@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -78,6 +79,9 @@ int main(int argc, char **argv)
         fputs(usage, asked ? stdout : stderr);
         return asked ? TPT_EXIT_OK : TPT_EXIT_USAGE;
     }
+
+    /* A reader that goes away must not stop a script halfway. */
+    signal(SIGPIPE, SIG_IGN);
 
     int status = run_sql(argv + 1, &error);
     if (error == NULL && (fflush(stdout) != 0 || ferror(stdout)))

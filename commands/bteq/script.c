@@ -6,7 +6,7 @@
 #include "tpt/base/strings.h"
 #include "tpt/sql/names.h"
 
-enum { DEEPEST_FILE = 16 };
+enum { DEEPEST_NESTING = 16 };
 
 #define WITHOUT_EFFECT                                                                             \
     "LOGOFF|LOGMECH|LOGDATA|LOGONPROMPT|TDP|SESSION|SESSIONS|WIDTH|TITLEDASHES|SEPARATOR|"         \
@@ -91,13 +91,17 @@ static uint32_t branch(Bteq *bteq, int command, Line *line, TptList *blocks)
     bool holds = command >= ELSE || test_condition(bteq, line);
     uint32_t next = tpt_sql_skip_blanks(line->source, line->at);
 
+    if (bteq->depth >= DEEPEST_NESTING)
+        bteq_stop(bteq, span_of(line), ".IF is nested more than %d deep", DEEPEST_NESTING);
     if (bteq->finished)
         return line->end;
     if (command == IF && next < line->end && line->source->text[next] != ';') {
         bool was_skipping = bteq->skipping;
 
         bteq->skipping |= !holds;
+        bteq->depth++;
         next = run_item(bteq, line->source, next, blocks);
+        bteq->depth--;
         bteq->skipping = was_skipping;
         return next;
     }
@@ -179,8 +183,8 @@ static void run_other_file(Bteq *bteq, Line *line)
     const TptSource *source = tpt_source_read(bteq->arena, rest_of(bteq, line), &error);
     if (source == NULL)
         bteq_stop(bteq, span_of(line), "%s", error->message);
-    else if (bteq->file_depth >= DEEPEST_FILE)
-        bteq_stop(bteq, span_of(line), ".RUN is nested more than %d deep", DEEPEST_FILE);
+    else if (bteq->depth >= DEEPEST_NESTING)
+        bteq_stop(bteq, span_of(line), ".RUN is nested more than %d deep", DEEPEST_NESTING);
     else
         run_file(bteq, source);
 }
@@ -259,12 +263,12 @@ static void run_file(Bteq *bteq, const TptSource *source)
 {
     TptList blocks = {0};
 
-    bteq->file_depth++;
+    bteq->depth++;
     for (uint32_t at = tpt_sql_skip_blanks(source, 0); at < source->size && !bteq->finished;)
         at = tpt_sql_skip_blanks(source, run_item(bteq, source, at, &blocks));
     if (blocks.count > 0 && !bteq->finished)
         bteq_stop(bteq, (TptSpan){source, source->size, source->size}, "an .IF has no .ENDIF");
-    bteq->file_depth--;
+    bteq->depth--;
 }
 
 static void count_activity(void *bteq, G_GNUC_UNUSED const char *verb, uint64_t rows)

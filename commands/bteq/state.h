@@ -23,7 +23,7 @@ typedef struct {
     bool skipping;     /* Within a branch that is not taken. */
     bool finished;
     int chosen_status; /* By .QUIT, or -1. */
-    unsigned file_depth;
+    unsigned depth;    /* Of .RUN and .IF. */
 } Bteq;
 
 /* Runs the request that starts at `start`, and returns its end. */

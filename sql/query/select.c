@@ -71,8 +71,9 @@ static const char *add_group_key(SqlTranslator *tr, const SqlNode *node, TptList
                                  SqlLayer *layer, bool in_sets)
 {
     ptrdiff_t number = sql_column_number(tr, node, items.count);
-    const Item *item =
-        number < 0 ? &(Item){sql_aliased_expression(tr, node) ?: node} : items.items[number];
+    const Item *item = number < 0 || items.count == 0
+                           ? &(Item){sql_aliased_expression(tr, node) ?: node}
+                           : items.items[number];
     const SqlGroupKey *known = item->node == NULL ? NULL : sql_find_group_key(tr, item->node);
 
     if (known != NULL)

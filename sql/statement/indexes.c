@@ -75,6 +75,9 @@ static const char *create(SqlTranslator *tr, const TptSqlTable *table, TptList v
     TptList leading = {values.items, fitting(values)};
     TptList keys = {0};
 
+    if (values.count == 0)
+        sql_refuse(tr, "Create the table again.", "the metadata of %s has an index with no columns",
+                   table->sql_name);
     if (unique && leading.count < values.count)
         leading.count = MIN(leading.count, MOST_KEYS / 4);
     TPT_EACH (const SqlValue, value, leading)

@@ -9,9 +9,7 @@ const TptConversion *sql_conversion(SqlTranslator *tr, const TptType *from, cons
     TptType target = *to;
     const char *problem = NULL;
 
-    /* A FORMAT on text, as in :day (FORMAT 'DDMMYYYY'), says how that text is read. */
-    if (tpt_type_is_text(from) && !tpt_type_is_text(to) && from->format != NULL &&
-        g_ascii_toupper(*from->format) != 'X')
+    if (sql_format_is_for_reading(from) && !tpt_type_is_text(to))
         target.format = from->format;
 
     const TptConversion *conversion =

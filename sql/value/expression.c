@@ -62,11 +62,15 @@ static const SqlValue *cast(SqlTranslator *tr, const SqlNode *node)
 
     if (tpt_type_is_text(&type) && tpt_type_is_text(&value->type))
         type.case_rule = value->type.case_rule;
+    if (declared != NULL && tpt_type_is_text(&type) && sql_format_is_for_reading(&value->type)) {
+        tr->hint = "Attributes cover the whole expression to their left; put parentheses around "
+                   "the part that is meant.";
+        sql_reject(tr, 3527, "FORMAT '%s' cannot be used to write text", value->type.format);
+    }
     type.length_in_bytes = false;
     sql_apply_attributes(tr, &type, attributes);
     /* In d (CHAR(8), FORMAT 'YYYYMMDD'), the FORMAT can only be meant for the date. */
-    if (tpt_type_is_text(&type) && !tpt_type_is_text(&value->type) && type.format != NULL &&
-        g_ascii_toupper(*type.format) != 'X')
+    if (sql_format_is_for_reading(&type) && !tpt_type_is_text(&value->type))
         source->type.format = g_steal_pointer(&type.format);
 
     SqlValue *result = source;

@@ -97,6 +97,11 @@ void sql_apply_attributes(SqlTranslator *tr, TptType *type, const SqlNode *attri
                    type->format, sql_describe(tr, type));
 }
 
+bool sql_format_is_for_reading(const TptType *type)
+{
+    return tpt_type_is_text(type) && type->format != NULL && g_ascii_toupper(*type->format) != 'X';
+}
+
 TptCaseRule sql_case_rule(const SqlValue *left, const SqlValue *right)
 {
     return MAX(left->type.case_rule, right->type.case_rule);

@@ -92,6 +92,8 @@ const char *sql_raise_outcome(SqlTranslator *tr, TptOutcome outcome, const char 
 TptType sql_declared_type(SqlTranslator *tr, const SqlNode *node);
 /* Applies FORMAT, case and character set attributes. */
 void sql_apply_attributes(SqlTranslator *tr, TptType *type, const SqlNode *attributes);
+/* Whether it is text with another type's FORMAT, as in :day (FORMAT 'DDMMYYYY'). */
+bool sql_format_is_for_reading(const TptType *type);
 TptType sql_varchar(SqlTranslator *tr, uint32_t length);
 /* With its length or precision, as a column of this type is declared. */
 const char *sql_column_type(SqlTranslator *tr, const TptType *type);

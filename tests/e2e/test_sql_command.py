@@ -29,6 +29,7 @@ def test_a_failure_is_reported_at_its_place_and_the_file_goes_on(space):
      ["b"]),
     (".GOTO x\nSEL 'a\n.LABEL x\n';\n.REMARK 'no'\n.LABEL x\n.REMARK 'yes'", 0, ["yes"]),
     ("* it's a comment\n/* and\n.QUIT 5 */\n.SET WIDTH 200\n.SET TITLEDASHES OFF\nLOGOFF;", 0, []),
+    (".IF 1 = 1 THEN " * 20 + ".QUIT 0", 8, []),
     (".GOTO nowhere\n.REMARK 'no'", 8, []), (".IF x THEN .QUIT 0", 8, []),
     (".EXPORT FILE = saved\n.REMARK 'no'", 8, []), (".OS true\n.REMARK 'no'", 8, []),
     ("SEL HASHROW(1);\n.QUIT 0", 8, []), (".SET SESSION TRANSACTION ANSI", 8, []), ("BT;", 8, []),

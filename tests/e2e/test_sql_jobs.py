@@ -98,3 +98,19 @@ def test_an_export_keeps_types_whatever_their_format(space):
                         "SEL d (FORMAT 'MM'), c, UPPER(c), i, 1, 2. FROM t") == [
         "2024-03-09|a  |A  |  5|1|2"]
     assert "5628" in space.tbuild(export_script("a", "SEL nope FROM t"), status=12)
+
+
+@pytest.mark.parametrize("table, kind, kept", [
+    ("CREATE SET TABLE t (k INT, v VARCHAR(5))", "LOAD", 1),
+    ("CREATE SET TABLE t (k INT, v VARCHAR(5)) UNIQUE PRIMARY INDEX (k)", "LOAD", 1),
+    ("CREATE MULTISET TABLE t (k INT, v VARCHAR(5))", "LOAD", 1),
+    ("CT t (k INT, v VARCHAR(5)) NO PRIMARY INDEX", "LOAD", 2),
+    ("CREATE SET TABLE t (k INT, v VARCHAR(5))", "STREAM", 1),
+    ("CREATE MULTISET TABLE t (k INT, v VARCHAR(5))", "STREAM", 2),
+])
+def test_rows_that_differ_in_case_and_padding_are_duplicates(space, table, kind, kept):
+    check(space, table)
+    space.load("1|a\n1|A \n", "k, v", kind)
+    assert space.psql("SELECT count(*), to_regclass('t_uv') FROM t") == [f"{kept}|NULL"]
+    if (kind, kept) == ("STREAM", 1):
+        assert space.psql("SELECT errorcode FROM t_et") == ["2816"]

@@ -121,3 +121,15 @@ def test_grants_reach_another_role_and_outlast_a_reload(space):
     as_role(owner, f"GRANT ALL ON d TO {reader}", "CT d.later (k INT)",
             f"REVOKE DELETE ON d.t FROM {reader}")
     as_role(other, ("SEL * FROM d.later", []), ("SEL * FROM d.t", "1"), ("DEL d.t", 3523))
+
+
+def test_errors_that_only_the_server_can_raise_have_numbers(space):
+    space.psql("CREATE PROCEDURE fail (state text) LANGUAGE plpgsql"
+               " AS 'BEGIN RAISE USING ERRCODE = state; END'")
+    check(space, ("CALL fail ('40P01')", 2631), ("CALL fail ('53100')", 2644),
+          ("CALL fail ('22P05')", 6706), ("CALL fail ('P0001')", Refusal("P0001")))
+
+
+def test_the_clock_moves_within_a_transaction(space):
+    check(space, "CT t (at TIMESTAMP)", "BT", "INS t (CURRENT_TIMESTAMP)",
+          "INS t (CURRENT_TIMESTAMP)", "ET", ("SEL COUNT(DISTINCT at) FROM t", "2"))

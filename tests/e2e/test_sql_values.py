@@ -99,6 +99,7 @@ TO_TEXT = [
     (f"CAST(CAST({SATURDAY} AS FORMAT 'YYYYMMDD') AS CHAR(8))", "20240309"),
     (f"TYPE({SATURDAY} (FORMAT 'YYYYMMDD'))", "DATE"), ("{{'abcd'}} (FORMAT 'X(2)')", "ab"),
     (shown("TIME '10:00:00.123'", "SS.S(2)"), 3530),
+    ("'on ' || DATE (FORMAT 'YYYY') (CHAR(4))", 3527),
     ("1 (FORMAT 'QQ')", Refusal("FORMAT 'QQ'")),
     *((shown(MOMENT, picture), wanted) for picture, wanted in [
         ("YYYY Y4 YY", "2024 2024 24"), ("MM MMM M3 MMMM M4", "03 Mar Mar March March"),

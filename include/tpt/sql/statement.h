@@ -59,4 +59,4 @@ const char *tpt_sql_zone_setting(TptArena *arena, const char *zone);
 
 /* A catalogue that shows `base` as it would be had the plans that it is told of been run. */
 TptSqlCatalog *tpt_sql_draft_new(TptArena *arena, TptSqlCatalog *base);
-void tpt_sql_draft_apply(TptSqlCatalog *draft, const TptSqlPlan *plan);
+void tpt_sql_draft_apply(TptSqlCatalog *catalog, const TptSqlPlan *plan);
