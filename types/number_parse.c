@@ -10,7 +10,8 @@ const char tpt_plain_number_pattern[] =
 const char tpt_lossy_number_pattern[] =
     SIGNED("([0-9,:/%]*([.][0-9,:/%]*)?" EXPONENT "|[0-9,:/%]+(-[0-9,:/%]+)+)");
 
-enum { LARGEST_EXPONENT = 100000 };
+/* An exponent of four digits is out of range, whatever its sign and whatever stands before it. */
+enum { OVERLONG_EXPONENT = 1000 };
 
 typedef struct {
     const char *at;
@@ -99,7 +100,11 @@ static bool scan_exponent(Scan *scan, TptDigits *number)
     int exponent = 0;
 
     for (; scan->at < scan->end && g_ascii_isdigit(*scan->at); scan->at++)
-        exponent = MIN(exponent * 10 + (*scan->at - '0'), LARGEST_EXPONENT);
+        exponent = MIN(exponent * 10 + (*scan->at - '0'), OVERLONG_EXPONENT);
+    if (exponent == OVERLONG_EXPONENT) {
+        *number = (TptDigits){.digits = "1", .count = 1, .point = OVERLONG_EXPONENT};
+        return true;
+    }
     number->point += negative ? -exponent : exponent;
     number->scale = MAX(number->scale + (negative ? exponent : -exponent), 0);
     return scan->at > start;

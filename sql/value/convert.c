@@ -30,7 +30,7 @@ const char *sql_numeric(SqlTranslator *tr, const SqlValue *number)
     SqlBinding real = sql_bind(tr, number->sql);
     return sql_within(tr, real,
                       SQL("CASE WHEN %1$s::numeric::float8 = %1$s THEN %1$s::numeric"
-                          " ELSE to_char(%1$s, '9.9999999999999999EEEE')::numeric END",
+                          " ELSE trim_scale(to_char(%1$s, '9.9999999999999999EEEE')::numeric) END",
                           real.name));
 }
 
@@ -99,7 +99,8 @@ static const char *to_number(SqlTranslator *tr, const TptConversion *conversion,
     if (tpt_type_is_integer(to))
         return to_integer(tr, to, value);
     if (to->kind == TPT_FLOAT)
-        return SQL("%s::float8", value->sql);
+        return narrow(tr, value->sql, to,
+                      "NOT BETWEEN -1.7976931348623157e308 AND 1.7976931348623157e308");
 
     const char *numeric = sql_numeric(tr, value);
     if (to->scale == TPT_ANY_SCALE)

@@ -210,6 +210,40 @@ static const char *apply_zone(SqlTranslator *tr, const Pattern *pattern, const c
     return SQL("CASE WHEN %s IS NULL THEN %s::%s ELSE %s::%s END", zone, local, type, zoned, type);
 }
 
+/* Whether the FORMAT is the ISO one, or that without its fraction or zone. */
+static bool reads_iso(SqlTranslator *tr, const TptMomentFormat *format, const TptType *type)
+{
+    const TptMomentFormat *iso = tpt_moment_format_iso(tr->arena, type);
+    bool same = format->count <= iso->count &&
+                format->count + (type->kind == TPT_DATE ? 0 : 2) >= iso->count;
+
+    for (size_t i = 0; same && i < format->count; i++)
+        same = format->parts[i].kind == iso->parts[i].kind &&
+               (format->parts[i].kind != TPT_PART_FRACTION || format->parts[i].character == '.');
+    return same;
+}
+
+/* Text that is valid on its face goes to the server's own input function, which is far faster. */
+static const char *with_shortcut(SqlTranslator *tr, const TptConversion *conversion,
+                                 const char *text, const char *otherwise)
+{
+    static const char date[] = "[1-9][0-9]{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|"
+                               "(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)";
+    static const char time[] = "(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]";
+    const TptMomentFormat *format = conversion->moment_format;
+    const TptType *to = &conversion->to;
+    bool has_fraction =
+        to->scale > 0 && (format == NULL || tpt_moment_format_has(format, TPT_PART_FRACTION));
+
+    if (format != NULL && !reads_iso(tr, format, to))
+        return otherwise;
+    return SQL("CASE WHEN %1$s ~ '^%2$s%3$s%4$s%5$s *$' THEN %1$s::%6$s ELSE %7$s END", text,
+               to->kind == TPT_TIME ? "" : date, to->kind == TPT_TIMESTAMP ? " " : "",
+               to->kind == TPT_DATE ? "" : time,
+               has_fraction ? SQL("(?:[.][0-9]{1,%d})?", to->scale) : "", tpt_sql_server_type(to),
+               otherwise);
+}
+
 const char *sql_read_moment(SqlTranslator *tr, const TptConversion *conversion, const char *text)
 {
     const TptType *to = &conversion->to;
@@ -250,5 +284,6 @@ const char *sql_read_moment(SqlTranslator *tr, const TptConversion *conversion, 
                         sql_raise_outcome(tr, TPT_FRACTION_TOO_LONG, source.name, to)));
     moment =
         SQL("CASE %s ELSE %s END", sql_join(tr, cases, " "), apply_zone(tr, &pattern, moment, to));
-    return sql_within(tr, source, sql_within(tr, match, moment));
+    return sql_within(tr, source,
+                      with_shortcut(tr, conversion, source.name, sql_within(tr, match, moment)));
 }

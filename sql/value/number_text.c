@@ -39,10 +39,12 @@ const char *sql_read_number(SqlTranslator *tr, const TptConversion *conversion, 
             : SQL(" WHEN %s !~ %s THEN %s", value, sql_string(tr, tpt_plain_number_pattern),
                   sql_raise_outcome(tr, TPT_DOUBTFUL_NUMBER, value, SQL_NUMBER_TYPE));
     return sql_within(tr, source,
-                      SQL("CASE %sWHEN %s !~ %s THEN %s%s WHEN %s IS NOT NULL THEN %s END", plain,
-                          value, sql_string(tr, tpt_lossy_number_pattern),
+                      SQL("CASE %1$sWHEN %2$s !~ %3$s THEN %4$s%5$s WHEN %2$s ~ '[Ee][-+ "
+                          "]?0*[1-9][0-9]{3}' THEN %6$s"
+                          " WHEN %2$s IS NOT NULL THEN %7$s END",
+                          plain, value, sql_string(tr, tpt_lossy_number_pattern),
                           sql_raise_outcome(tr, TPT_BAD_NUMBER, value, SQL_NUMBER_TYPE), doubtful,
-                          value, number));
+                          sql_raise_outcome(tr, TPT_OVERFLOW, value, SQL_NUMBER_TYPE), number));
 }
 
 static void add_marks(SqlTranslator *tr, TptList *pieces, const char *marks, const char *number)

@@ -1,4 +1,5 @@
 """On seeded random values, each conversion gives the same in the client and in generated SQL."""
+import calendar
 import random
 
 import pytest
@@ -14,7 +15,8 @@ PICTURES = ["9(5)", "ZZZ9", "Z(4)", "---9.99", "+9(3).9", "ZZ,ZZ9.99-", "$$,$$9.
             "$Z.ZZ"]
 DATE_FORMATS = ["YYYY-MM-DD", "YY/MM/DD", "YYMMDD", "DDMMMYY", "DDBMMMMBYYYY", "YYYYDDD", "MM.YYYY",
                 "E3,BDD-MM-Y4", "EEEEBDDD/YY"]
-TIME_FORMATS = ["HH:MI:SS", "HHMISS.S(6)", "HH:MIBT", "HH:MI:SS.S(F)Z", "HHMISSS(6)"]
+TIME_FORMATS = ["HH:MI:SS", "HHMISS.S(6)", "HH:MIBT", "HH:MI:SS.S(F)Z", "HHMISSS(6)",
+                "HH:MI:SS.S(F)"]
 
 
 def number(rng):
@@ -34,7 +36,9 @@ def damaged(rng, text, alphabet):
 def moment(rng):
     """A type without its FORMAT, a FORMAT for it, and a literal."""
     year = rng.choice([1, 1899, 1930, 2000, 2024, 9998])
-    date = f"{year:04}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
+    month = rng.randint(1, 12)
+    last = calendar.monthrange(year, month)[1]
+    date = f"{year:04}-{month:02}-{rng.choice([last, rng.randint(1, last)]):02}"
     time = f"{rng.choice([0, 9, 12, 23]):02}:{rng.randrange(60):02}:{rng.randrange(60):02}"
     time += rng.choice(["", ".5", ".123", ".000001"])
     day, clock = rng.choice(DATE_FORMATS), rng.choice(TIME_FORMATS)

@@ -33,6 +33,8 @@ TEXT_TO_NUMBER = [(cast(text, target), wanted) for text, target, wanted in [
     ("CASE WHEN {{'007'}} = 7 THEN 'y' END", "y"), ("{{'1'}} + '2'", "3"),
     ("TRYCAST({{'x'}} AS INTEGER)", "?"), ("TRYCAST({{'99999'}} AS SMALLINT)", "?"),
     ("TRYCAST({{'1000'}} AS DECIMAL(4,1))", "?"), ("TRYCAST({{' 12'}} AS INTEGER)", "12"),
+    ("CAST({{'0E-50099'}} AS INTEGER)", 2616), ("TRYCAST({{'1E999'}} AS FLOAT)", "?"),
+    ("CAST({{959024535531950.5E0}} AS NUMBER)", "959024535531950.5"),
     ("CAST({{'1E40'}} AS NUMBER)", 2616), ("CASE WHEN {{1}} = 2 THEN 'x' (INT) ELSE 3 END", "3"),
     ("CASE WHEN {{1}} = 1 THEN 'x' (INT) END", 2620),
     ("TRYCAST({{'2023-02-29'}} AS DATE)", "?"),
@@ -249,3 +251,12 @@ def test_date_form(space):
           "INS new SEL * FROM old",
           ("SEL old.d || ' ' || new.d || ' ' || DATE '2024-01-02'",
            "24/03/09 2024-03-09 2024-01-02"))
+
+
+def test_the_server_reads_each_day_of_the_calendar_and_no_other(space):
+    space.psql("CREATE TABLE days AS"
+               " SELECT to_char(y * 10000 + m * 100 + d, 'FM0000\"-\"00\"-\"00')"
+               " AS text FROM unnest('{1900,2000}'::int[]) y, generate_series(0, 13) m,"
+               " generate_series(0, 32) d")
+    check(space, ("SEL COUNT(DISTINCT d), COUNT(d) FROM (SEL TRYCAST(text AS DATE) d FROM days) x",
+                  "731|731"))
