@@ -98,6 +98,7 @@ SqlQuery *sql_finish_rows(SqlTranslator *tr, SqlRows rows, SqlFinish *finish)
     SqlQuery *query = TPT_NEW(tr->arena, SqlQuery);
     TptList outputs = {0};
     TptList keys = {0};
+    TptList selected = rows.values;
 
     if (rows.distinct)
         keep_distinct(tr, &rows);
@@ -109,6 +110,7 @@ SqlQuery *sql_finish_rows(SqlTranslator *tr, SqlRows rows, SqlFinish *finish)
         SqlValue *column = sql_copy(tr, finish != NULL ? finish(tr, value) : value);
 
         column->name = value->name;
+        column->is_untyped_null = ((const SqlValue *)selected.items[i])->is_untyped_null;
         PUSH(query->columns, column);
         PUSH(outputs,
              SQL("%s AS %s", column->sql,

@@ -84,6 +84,9 @@ static const char *add_group_key(SqlTranslator *tr, const SqlNode *node, TptList
     const char *key = value->is_constant ? "(0 + 0)" : sql_key(tr, value);
     const SqlValue *shown = value;
 
+    if (in_sets && value->is_constant)
+        sql_refuse(tr, "Group by it outside the set.",
+                   "a constant in a grouping set is not supported");
     if (sql_has_key(value) && !value->is_constant)
         shown = sql_alias_of(
             tr, value,

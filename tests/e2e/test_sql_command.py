@@ -77,3 +77,11 @@ def test_usage(space):
     space.run("tpt", "sql", status=8)
     space.run("tpt", "sql", "absent.sql", status=8)
     assert "absent.sql" in space.errors
+
+
+def test_the_embedded_server_creates_a_database_on_first_use(space):
+    del space.env["TPT_CONNECT"]
+    local = ("--connect", "local:db")
+    space.folder.chmod(0o755)
+    assert script(space, "DROP TABLE d.t;\n.IF ERRORCODE <> 3807 THEN .QUIT 1\n"
+                  "CT d.t (k INT);\nINS d.t (1);\nSEL k FROM d.t;\n.QUIT 0", *local) == ["k", "1"]

@@ -114,3 +114,9 @@ def test_rows_that_differ_in_case_and_padding_are_duplicates(space, table, kind,
     assert space.psql("SELECT count(*), to_regclass('t_uv') FROM t") == [f"{kept}|NULL"]
     if (kind, kept) == ("STREAM", 1):
         assert space.psql("SELECT errorcode FROM t_et") == ["2816"]
+
+
+def test_an_export_needs_no_right_to_write(space):
+    check(space, "CT t (v VARCHAR(10))", "INS t ('09.03.2024')")
+    space.cluster.admin(f"ALTER DATABASE {space.database} SET default_transaction_read_only = on")
+    assert space.export("d ANSIDATE", "SEL v (DATE, FORMAT 'DD.MM.YYYY') FROM t") == ["2024-03-09"]

@@ -116,6 +116,7 @@ DICTIONARY = [
 
 REFUSED = [(statement, Refusal(name)) for statement, name in [
     ("SEL HASHROW(k) FROM t", "HASHROW"), ("SEL * FROM DBC.AllSpaceV", "dbc.allspacev"),
+    ("SEL 'a', COUNT(*) FROM t GROUP BY ROLLUP (1)", "grouping set"),
     ("SEL SESSION", "SESSION"), ("CT u (k INT CHECK (BETWEEN 1 AND 2))", "BETWEEN"),
     ("SEL k FROM t SAMPLE 1, 2", "SAMPLE"), ("SEL NORMALIZE k, q FROM t", "NORMALIZE"),
     ("SEL k FROM t EXPAND ON p AS e", "EXPAND ON"),

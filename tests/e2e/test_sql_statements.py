@@ -13,6 +13,7 @@ CASES = {
         (ALL, ["1|1", "2|2", "3|9", "4|9", "5|7"]), ("INS t (6)", 3812), ("INS t (6, 6, 6)", 3813),
         ("INS t SEL 6", 3812), ("INS t (x) VALUES (1)", 3810), ("INS t (k, k) VALUES (1, 1)", 3606),
         "DELETE FROM t ALL", (ALL, [])],
+    "nulls": ["CT n (at TIME)", "INS n SEL DISTINCT NULL FROM t", ("SEL * FROM n", "?")],
     "update": [
         "UPD t SET v = 1.9 ALL", "UPD t SET v = DEFAULT WHERE k = 2", (ALL, ["1|1", "2|9"]),
         "UPDATE x FROM t x, s SET v = s.v WHERE x.k = s.k", (ALL, ["1|5", "2|9"]),
