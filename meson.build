@@ -63,3 +63,4 @@ pgtpt = declare_dependency(
 
 subdir('commands')
 subdir('tests/unit')
+subdir('tests/fuzz')

@@ -10,7 +10,14 @@ typedef struct Block {
     _Alignas(ALIGNMENT) char bytes[];
 } Block;
 
+typedef struct Owned {
+    struct Owned *previous;
+    void *object;
+    GDestroyNotify free_object;
+} Owned;
+
 struct TptArena {
+    Owned *owned;
     Block *block;
     size_t used;
 };
@@ -31,9 +38,17 @@ static void free_blocks(Block *block)
 
 void tpt_arena_free(TptArena *arena)
 {
-    if (arena != NULL)
-        free_blocks(arena->block);
+    if (arena == NULL)
+        return;
+    for (const Owned *owned = arena->owned; owned != NULL; owned = owned->previous)
+        owned->free_object(owned->object);
+    free_blocks(arena->block);
     g_free(arena);
+}
+
+void tpt_arena_own(TptArena *arena, void *object, GDestroyNotify free_object)
+{
+    arena->owned = TPT_BOX(arena, Owned, arena->owned, object, free_object);
 }
 
 void tpt_arena_reset(TptArena *arena)
@@ -62,7 +77,8 @@ char *tpt_arena_bytes(TptArena *arena, size_t size)
 
         block->previous = arena->block;
         block->capacity = MAX(usual, size);
-        *arena = (TptArena){.block = block};
+        arena->block = block;
+        arena->used = 0;
     }
     arena->used += size;
     return arena->block->bytes + arena->used - size;

@@ -9,14 +9,16 @@
 #include "tpt/base/error.h"
 
 struct TptCancel {
+    TptCancel *parent;
     atomic_bool requested;
     int event; /* Never read, so it stays readable for every waiter. */
 };
 
-TptCancel *tpt_cancel_new(void)
+TptCancel *tpt_cancel_new(TptCancel *parent)
 {
     TptCancel *cancel = g_new0(TptCancel, 1);
 
+    cancel->parent = parent;
     cancel->event = eventfd(0, EFD_CLOEXEC);
     return cancel;
 }
@@ -41,7 +43,10 @@ bool tpt_fail_cancelled(GError **error)
 
 bool tpt_cancel_check(TptCancel *cancel, GError **error)
 {
-    return cancel == NULL || !atomic_load(&cancel->requested) || tpt_fail_cancelled(error);
+    if (cancel == NULL)
+        return true;
+    return atomic_load(&cancel->requested) ? tpt_fail_cancelled(error)
+                                           : tpt_cancel_check(cancel->parent, error);
 }
 
 int tpt_cancel_wait(TptCancel *cancel, int file, short events, int milliseconds, GError **error)
@@ -49,6 +54,8 @@ int tpt_cancel_wait(TptCancel *cancel, int file, short events, int milliseconds,
     struct pollfd watched[] = {
         {.fd = file, .events = events},
         {.fd = cancel == NULL ? -1 : cancel->event, .events = POLLIN},
+        {.fd = cancel == NULL || cancel->parent == NULL ? -1 : cancel->parent->event,
+         .events = POLLIN},
     };
 
     while (poll(watched, G_N_ELEMENTS(watched), milliseconds) < 0 && errno == EINTR)

@@ -42,11 +42,8 @@ static uint32_t line_start(TptSpan span)
 
 char *tpt_span_describe(TptSpan span)
 {
-    unsigned column = 1;
-
-    for (uint32_t i = line_start(span); i < span.start; i++)
-        column += starts_character(span.source->text[i]);
-    return g_strdup_printf("%s:%u:%u", span.source->name, tpt_span_line(span), column);
+    return g_strdup_printf("%s:%u:%u", span.source->name, tpt_span_line(span),
+                           tpt_span_column(span));
 }
 
 const char *tpt_span_quote(TptArena *arena, TptSpan span)
@@ -106,12 +103,18 @@ static int compare_places(const void *left_item, const void *right_item)
     return strcmp(left->message, right->message);
 }
 
-char *tpt_diagnostics_render(const TptDiagnostics *diagnostics)
+const char *tpt_severity_name(TptSeverity severity)
+{
+    static const char *const names[] = {"note", "warning", "error"};
+
+    return names[severity];
+}
+
+TptList tpt_diagnostics_shown(const TptDiagnostics *diagnostics, size_t *left_out)
 {
     TptList found = diagnostics->found;
-    GString *out = g_string_new(NULL);
-    size_t shown[] = {[TPT_SEVERITY_WARNING] = 0, [TPT_SEVERITY_ERROR] = 0};
-    size_t left_out = 0;
+    TptList shown = {0};
+    size_t counts[TPT_SEVERITY_ERROR + 1] = {0};
 
     if (found.count > 1)
         qsort(found.items, found.count, sizeof *found.items, compare_places);
@@ -121,19 +124,49 @@ char *tpt_diagnostics_render(const TptDiagnostics *diagnostics)
         /* An operator that several steps use is checked once for each. */
         if (i > 0 && compare_places(&found.items[i - 1], &found.items[i]) == 0)
             continue;
-        if (shown[diagnostic->severity]++ >= MOST_SHOWN) {
-            left_out++;
-            continue;
-        }
-        g_autofree char *place = tpt_span_describe(diagnostic->span);
-        g_string_append_printf(out, "%s: %s: %s\n", place,
-                               diagnostic->severity == TPT_SEVERITY_ERROR ? "error" : "warning",
-                               diagnostic->message);
+        if (counts[diagnostic->severity]++ < MOST_SHOWN)
+            tpt_list_add(diagnostics->arena, &shown, diagnostic);
+        else if (left_out != NULL)
+            ++*left_out;
+    }
+    return shown;
+}
+
+static char *headline(const TptDiagnostic *diagnostic)
+{
+    g_autofree char *place = tpt_span_describe(diagnostic->span);
+    bool named = diagnostic->rule != NULL && diagnostic->severity != TPT_SEVERITY_ERROR;
+    g_autofree char *line = g_strdup_printf(
+        "%s: %s: %s%s%s%s", place, tpt_severity_name(diagnostic->severity), diagnostic->message,
+        named ? " [" : "", named ? diagnostic->rule : "", named ? "]" : "");
+
+    return g_strdelimit(g_utf8_make_valid(line, -1), "\r\n", ' ');
+}
+
+char *tpt_diagnostics_first_error(const TptDiagnostics *diagnostics)
+{
+    TPT_EACH (const TptDiagnostic, diagnostic, tpt_diagnostics_shown(diagnostics, NULL)) {
+        if (diagnostic->severity == TPT_SEVERITY_ERROR)
+            return headline(diagnostic);
+    }
+    return NULL;
+}
+
+char *tpt_diagnostics_render(const TptDiagnostics *diagnostics)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    size_t left_out = 0;
+    TptList shown = tpt_diagnostics_shown(diagnostics, &left_out);
+
+    TPT_EACH (const TptDiagnostic, diagnostic, shown) {
+        g_autofree char *line = headline(diagnostic);
+
+        g_string_append_printf(out, "%s\n", line);
         render_line(out, diagnostic->span);
         if (diagnostic->hint != NULL)
             g_string_append_printf(out, "hint: %s\n", diagnostic->hint);
     }
     if (left_out > 0)
         g_string_append_printf(out, "... and %zu more\n", left_out);
-    return g_string_free(out, FALSE);
+    return g_utf8_make_valid(out->str, -1);
 }

@@ -5,10 +5,12 @@
  */
 #include "secrets.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #define SECRET_NAME                                                                                \
-    "(?:pas+w\\w{0,4}|pwd|userpa\\w*|LogonMechData|ConnectString|AccessModuleInitStr|"             \
+    "(?:pas+w\\w{0,4}|pwd|\\b(?:pw|pass|secret)\\b|userpa\\w*|LogonMechData|ConnectString|"        \
+    "AccessModuleInitStr|"                                                                         \
     "^[ \\t]*\\.LOGON\\b[^,\\n]*,)"
 #define GAP "(?:[\\s=]|/\\*.*?\\*/)*+"
 #define STRING "'(?:[^'\\n]|'')*+'"
@@ -18,24 +20,38 @@
 /* A value may stand some lines after its name. */
 enum { REACH = 4096 };
 
+static GRegex *secret_values;
+static GRegex *variable_names;
+
+static void compile_patterns(void)
+{
+    GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW;
+
+    secret_values =
+        g_regex_new(SECRET_NAME GAP "(?![,)])(" WELL_FORMED_VALUE "|[^\\n]+)", flags, 0, NULL);
+    variable_names = g_regex_new("(^[ \\t,]*\\w+[ \\t]*=[ \\t]*)", flags, 0, NULL);
+}
+
 char *tpt_find_secrets(const TptSource *source, uint32_t from, uint32_t to)
 {
-    static const char pattern[] = SECRET_NAME GAP "(?![,)])(" WELL_FORMED_VALUE "|[^\\n]+)";
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint32_t start = from > REACH ? from - REACH : 0;
     uint32_t end = MIN(source->size, to + REACH);
-    char *secret = g_malloc0(to - from + 1);
-    g_autoptr(GRegex) regex =
-        g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    /* Among job variables, all is secret but the name that starts a line. */
+    bool usual = source->holds_values;
+    char *secret = memset(g_malloc(to - from + 1), usual, to - from + 1);
     g_autoptr(GMatchInfo) match = NULL;
 
-    g_regex_match_full(regex, source->text, end, (int)start, 0, &match, NULL);
+    pthread_once(&once, compile_patterns);
+    g_regex_match_full(usual ? variable_names : secret_values, source->text, end, (int)start, 0,
+                       &match, NULL);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int first = 0;
         int last = 0;
 
         g_match_info_fetch_pos(match, 1, &first, &last);
         for (uint32_t i = MAX((uint32_t)first, from); i < MIN((uint32_t)last, to); i++)
-            secret[i - from] = true;
+            secret[i - from] = (char)!usual;
     }
     return secret;
 }

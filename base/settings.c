@@ -44,7 +44,9 @@ static bool assign(TptSettings *settings, const char *key, const char *value, GE
         settings->checkpoint_directory = value;
     } else if (tpt_same_name(key, "DefaultCharacterSet")) {
         settings->default_character_set = value;
-    } else if (tpt_choice_index("GlobalAttributeFile|PathMap", key) < 0) {
+    } else if (tpt_same_name(key, "GlobalAttributeFile")) {
+        settings->global_variable_file = *value != '\0' ? value : NULL;
+    } else if (!tpt_same_name(key, "PathMap")) {
         return tpt_fail_usage(error, "there is no such setting");
     } else if (*value != '\0') {
         return tpt_fail_usage(error, "this setting is not supported yet");

@@ -37,16 +37,49 @@ static bool read_bounded(const char *path, TptBuffer *content, GError **error)
 
 const TptSource *tpt_source_read(TptArena *arena, const char *path, GError **error)
 {
+    return tpt_source_read_as(arena, path, NULL, error);
+}
+
+/* Scripts and variable files start with an ASCII character, which shows the byte order. */
+static const char *unicode_form(const char *bytes, size_t size)
+{
+    if (size < 2)
+        return NULL;
+    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] != '\0' && bytes[1] == '\0'))
+        return "UTF-16LE";
+    return memcmp(bytes, "\xFE\xFF", 2) == 0 || bytes[0] == '\0' ? "UTF-16BE" : NULL;
+}
+
+const TptSource *tpt_source_read_as(TptArena *arena, const char *path, const char *encoding,
+                                    GError **error)
+{
     g_auto(TptBuffer) content = {0};
 
     if (!read_bounded(path, &content, error))
         return NULL;
-    if (content.size > TPT_MAX_SOURCE_SIZE)
+    if (content.size > TPT_MAX_SOURCE_SIZE) {
         tpt_fail_usage(error, "\"%s\" is larger than the limit of 16 MiB", path);
-    else if (memchr(content.data, '\0', content.size) != NULL)
-        tpt_fail_usage(error, "\"%s\" is binary or UTF-16; save it as UTF-8", path);
+        return NULL;
+    }
+
+    const char *found = unicode_form(content.data, content.size);
+    bool wants_utf16 = encoding != NULL && g_str_has_prefix(encoding, "UTF-16");
+    bool allowed =
+        found == NULL ? !wants_utf16 : encoding != NULL && g_str_has_prefix(found, encoding);
+    gsize size = content.size;
+    g_autofree char *converted =
+        found != NULL && allowed
+            ? g_convert(content.data, (gssize)size, "UTF-8", found, NULL, &size, NULL)
+            : NULL;
+    const char *text = found != NULL ? converted : content.data;
+
+    if (allowed && text != NULL && memchr(text, '\0', size) == NULL)
+        return tpt_source_new(arena, path, text, size);
+    if (!allowed && found != NULL)
+        tpt_fail_usage(error, "\"%s\" is in %s; give tbuild -e UTF16, or save it as UTF-8", path,
+                       found);
     else
-        return tpt_source_new(arena, path, content.data, content.size);
+        tpt_fail_usage(error, "\"%s\" is not text in %s", path, wants_utf16 ? encoding : "UTF-8");
     return NULL;
 }
 
@@ -66,7 +99,17 @@ unsigned tpt_span_line(TptSpan span)
     return line;
 }
 
-const TptText *tpt_text_new(TptArena *arena, TptList pieces, TptSpan span)
+unsigned tpt_span_column(TptSpan span)
+{
+    const char *text = span.source->text;
+    unsigned column = 1;
+
+    for (uint32_t i = span.start; i > 0 && text[i - 1] != '\n'; i--)
+        column += (text[i - 1] & 0xC0) != 0x80;
+    return column;
+}
+
+TptText *tpt_text_new(TptArena *arena, TptList pieces, TptSpan span)
 {
     GString *chars = g_string_new(NULL);
 

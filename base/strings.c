@@ -9,17 +9,42 @@ bool tpt_same_name(const char *left, const char *right)
 
 int tpt_choice_index(const char *choices, const char *word)
 {
-    size_t length = strlen(word);
+    return tpt_choice_index_of(choices, word, strlen(word));
+}
 
+int tpt_choice_index_of(const char *choices, const char *word, size_t length)
+{
     for (int index = 0;; index++) {
-        size_t choice_length = strcspn(choices, "|");
+        const char *end = strchrnul(choices, '|');
 
-        if (choice_length == length && g_ascii_strncasecmp(choices, word, length) == 0)
+        if ((size_t)(end - choices) == length && g_ascii_strncasecmp(choices, word, length) == 0)
             return index;
-        if (choices[choice_length] == '\0')
+        if (*end == '\0')
             return -1;
-        choices += choice_length + 1;
+        choices = end + 1;
     }
+}
+
+static guint hash_name(gconstpointer name)
+{
+    guint hash = 0;
+
+    for (const char *at = name; *at != '\0'; at++)
+        hash = hash * 131 + (guchar)g_ascii_tolower(*at);
+    return hash;
+}
+
+static gboolean names_equal(gconstpointer left, gconstpointer right)
+{
+    return tpt_same_name(left, right);
+}
+
+GHashTable *tpt_name_table_new(TptArena *arena)
+{
+    GHashTable *table = g_hash_table_new(hash_name, names_equal);
+
+    tpt_arena_own(arena, table, (GDestroyNotify)g_hash_table_unref);
+    return table;
 }
 
 size_t tpt_utf8_mark_size(const char *text, size_t size)
@@ -87,7 +112,8 @@ void tpt_spelling_consider(TptSpelling *spelling, const char *candidate)
     size_t typed_length = strlen(spelling->typed);
     size_t candidate_length = strlen(candidate);
 
-    if (typed_length > LONGEST_NAME || candidate_length > LONGEST_NAME)
+    if (typed_length > candidate_length + 3 || candidate_length > typed_length + 3 ||
+        typed_length > LONGEST_NAME || candidate_length > LONGEST_NAME)
         return;
 
     size_t distance = edit_distance(spelling->typed, typed_length, candidate, candidate_length);

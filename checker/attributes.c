@@ -15,18 +15,22 @@ static const char *nearest_among(TptArena *arena, TptSpelling *spelling, const c
     return spelling->nearest;
 }
 
-static void report_unknown(TptChecker *checker, const TptOperatorType *type, const TptAstName *name)
+const char *tpt_nearest_attribute(TptArena *arena, TptOperatorKind kind, const char *name)
 {
-    TptSpelling spelling = {.typed = name->text};
+    TptSpelling spelling = {.typed = name};
 
     for (const TptAttributeSpec *spec = tpt_attribute_specs; spec->names != NULL; spec++) {
-        if (tpt_attribute_applies(spec, type->kind))
-            nearest_among(checker->arena, &spelling, spec->names);
+        if (tpt_attribute_applies(spec, kind))
+            nearest_among(arena, &spelling, spec->names);
     }
-    tpt_report_warning(checker->diagnostics, name->span,
-                       "%s has no attribute \"%s\", so its value is ignored", type->name,
-                       name->text)
-        ->hint = tpt_hint_nearest(checker->arena, spelling.nearest);
+    return spelling.nearest;
+}
+
+const TptText *tpt_first_value(const TptPlanOperator *op, const char *name)
+{
+    const TptAttribute *given = tpt_has_attribute(op, name) ? tpt_attribute_given(op, name) : NULL;
+
+    return given != NULL ? given->texts.items[0] : NULL;
 }
 
 static bool check_declared_type(TptChecker *checker, const TptAstPhrase *declaration)
@@ -35,23 +39,23 @@ static bool check_declared_type(TptChecker *checker, const TptAstPhrase *declara
                                 "CHAR ARRAY|CHARACTER|CHAR VARYING|CHARACTER VARYING";
     const char *words = tpt_phrase_text(checker->arena, declaration, declaration->words.count - 1);
 
-    if (tpt_choice_index(types, words) >= 0)
+    if (tpt_choice_index(types, words) >= 0 && declaration->strings.count == 0)
         return true;
     tpt_report_error(checker->diagnostics, declaration->span,
                      "an attribute is declared as VARCHAR or INTEGER, then its name")
-        ->hint = declaration->words.count > 2 ? "Is a comma or an equals sign missing?" : NULL;
+        ->hint = declaration->words.count > 2 || declaration->strings.count > 0
+                     ? "Is a comma or an equals sign missing?"
+                     : NULL;
     return false;
 }
 
-static bool check_choice(TptChecker *checker, const TptAttributeSpec *spec, const char *name,
-                         const TptText *text)
+static bool refuse_choice(TptChecker *checker, const TptAttributeSpec *spec, const char *name,
+                          const TptText *text)
 {
     const char *choices = spec->kind == TPT_ATTRIBUTE_FLAG ? "Yes|No" : spec->choices;
     g_auto(GStrv) each = g_strsplit(choices, "|", -1);
     g_autofree char *listed = g_strjoinv("', '", each);
 
-    if (tpt_attribute_choice_of(spec, text->chars) >= 0)
-        return true;
     tpt_report_error(checker->diagnostics, text->span, "TPT10310: %s must be %s'%s'", name,
                      each[1] != NULL ? "one of " : "", listed)
         ->hint = tpt_hint_nearest(
@@ -59,8 +63,8 @@ static bool check_choice(TptChecker *checker, const TptAttributeSpec *spec, cons
     return false;
 }
 
-static bool check_value(TptChecker *checker, const TptAttributeSpec *spec, const char *name,
-                        TptList texts)
+static bool is_valid(TptChecker *checker, const TptAttributeSpec *spec, const char *name,
+                     TptList texts)
 {
     const TptText *text = texts.items[0];
 
@@ -70,7 +74,8 @@ static bool check_value(TptChecker *checker, const TptAttributeSpec *spec, const
         return false;
     }
     if (spec->kind == TPT_ATTRIBUTE_FLAG || spec->kind == TPT_ATTRIBUTE_CHOICE)
-        return check_choice(checker, spec, name, text);
+        return tpt_attribute_choice_of(spec, text->chars) >= 0 ||
+               refuse_choice(checker, spec, name, text);
     if (spec->kind == TPT_ATTRIBUTE_INTEGER &&
         !g_ascii_string_to_signed(text->chars, 10, spec->minimum, INT64_MAX, NULL, NULL)) {
         tpt_report_error(checker->diagnostics, text->span,
@@ -89,65 +94,100 @@ static bool is_default(const TptAttributeSpec *spec, const TptText *text)
     return tpt_same_name(text->chars, spec->default_value);
 }
 
-static void check_attribute(TptChecker *checker, const TptOperatorType *type,
-                            const TptAstAttribute *written, TptList *checked)
+static void advise(TptChecker *checker, const TptAttributeSpec *spec, const TptAstName *name,
+                   const TptText *text)
 {
-    TptList words = written->declaration->words;
-    const TptAstName *name = words.items[words.count - 1];
-    const TptAttributeSpec *spec = tpt_attribute_find(type->kind, name->text);
-    TptAttribute attribute = {.spec = spec};
+    bool in_script = !text->span.source->holds_values;
 
-    if (!check_declared_type(checker, written->declaration) || written->value == NULL ||
-        type->kind == TPT_OPERATOR_UNSUPPORTED)
-        return;
-    if (spec == NULL) {
-        report_unknown(checker, type, name);
-        return;
-    }
+    if (spec->use == TPT_UNSUPPORTED && !is_default(spec, text))
+        tpt_advise(checker, TPT_RULE_NOT_SUPPORTED, name->span, "%s is not supported yet",
+                   name->text);
+    else if (spec->use == TPT_NO_EFFECT && in_script)
+        tpt_advise(checker, TPT_RULE_NO_EFFECT, name->span, "%s has no effect here", name->text);
+    else if (tpt_same_name(spec->names, "UserPassword") && in_script &&
+             g_ascii_strncasecmp(text->chars, "$tdwallet", 9) != 0)
+        tpt_advise(checker, TPT_RULE_PASSWORD, name->span, "the script holds a password")->hint =
+            "Use a job variable, or $tdwallet(...) with a .pgpass file.";
+}
+
+void tpt_check_value(TptChecker *checker, const TptAttributeSpec *spec, const TptAstName *name,
+                     const TptAstValue *value, TptList *checked)
+{
+    TptAttribute *attribute = TPT_BOX(checker->arena, TptAttribute, spec, .span = value->span);
+
     /* Generated scripts write an empty string for "not set". */
-    attribute.span = written->value->span;
-    TPT_EACH (const TptText, text, written->value->texts) {
+    TPT_EACH (const TptText, text, value->texts) {
+        attribute->unknown |= text->unknown;
         if (text->length > 0)
-            tpt_list_add(checker->arena, &attribute.texts, text);
+            tpt_list_add(checker->arena, &attribute->texts, text);
     }
-    if (attribute.texts.count > 0 && !check_value(checker, spec, name->text, attribute.texts))
-        attribute = (TptAttribute){.spec = spec, .span = attribute.span, .invalid = true};
-    if (attribute.texts.count > 0 && spec->use == TPT_UNSUPPORTED &&
-        !is_default(spec, attribute.texts.items[0]))
-        tpt_report_error(checker->diagnostics, name->span, "%s is not supported yet", name->text);
-    tpt_list_add(checker->arena, checked,
-                 tpt_arena_copy(checker->arena, &attribute, sizeof attribute));
+    /* In a run, a variable that is not set leaves the attribute as it was. */
+    if (attribute->unknown && attribute->texts.count == 0 &&
+        checker->options.mode != TPT_CHECK_ON_ITS_OWN)
+        return;
+    if (!attribute->unknown && attribute->texts.count > 0)
+        attribute->unknown = !is_valid(checker, spec, name->text, attribute->texts);
+    if (attribute->unknown)
+        attribute->texts = (TptList){0};
+    if (attribute->texts.count > 0)
+        advise(checker, spec, name, attribute->texts.items[0]);
+    tpt_list_add(checker->arena, checked, attribute);
 }
 
 void tpt_check_attributes(TptChecker *checker, const TptOperatorType *type, TptList written,
                           TptList *checked)
 {
-    TPT_EACH (const TptAstAttribute, attribute, written)
-        check_attribute(checker, type, attribute, checked);
+    TPT_EACH (const TptAstAttribute, attribute, written) {
+        TptList words = attribute->declaration->words;
+        const TptAstName *name = words.items[words.count - 1];
+        const TptAttributeSpec *spec = tpt_attribute_find(type->kind, name->text);
+
+        if (!check_declared_type(checker, attribute->declaration) || attribute->value == NULL ||
+            type->kind == TPT_OPERATOR_EXTERNAL)
+            continue;
+        if (spec != NULL)
+            tpt_check_value(checker, spec, name, attribute->value, checked);
+        else
+            tpt_advise(checker, TPT_RULE_UNKNOWN_ATTRIBUTE, name->span,
+                       "%s has no attribute \"%s\", so its value is ignored", type->name,
+                       name->text)
+                ->hint = checker->diagnostics->found.count < 1000
+                             ? tpt_hint_nearest(
+                                   checker->arena,
+                                   tpt_nearest_attribute(checker->arena, type->kind, name->text))
+                             : NULL;
+    }
 }
 
-static bool was_reported(const TptPlanOperator *op, const TptAttributeSpec *spec)
+bool tpt_value_is_unknown(const TptPlanOperator *op, const char *name)
 {
+    const TptAttributeSpec *spec = tpt_attribute_find(op->type->kind, name);
+
     TPT_EACH (const TptAttribute, attribute, op->attributes) {
-        if (attribute->spec == spec && attribute->invalid)
+        if (attribute->spec == spec && attribute->unknown)
             return true;
     }
     return false;
 }
 
-bool tpt_check_required(TptChecker *checker, const TptPlanOperator *op)
+void tpt_check_required(TptChecker *checker, const TptPlanOperator *op, const TptTemplate *template)
 {
-    bool complete = true;
-
     for (const TptAttributeSpec *spec = tpt_attribute_specs; spec->names != NULL; spec++) {
+        const char *name = spec->names;
+
         if (spec->use != TPT_REQUIRED || !tpt_attribute_applies(spec, op->type->kind) ||
-            tpt_attribute_given(op, spec->names) != NULL)
+            tpt_attribute_given(op, name) != NULL || tpt_value_is_unknown(op, name) ||
+            (strcmp(name, "FileName") == 0 && tpt_first_value(op, "AccessModuleInitStr") != NULL))
             continue;
-        if (!was_reported(op, spec))
+        if (template != NULL && checker->options.mode == TPT_CHECK_ON_ITS_OWN)
+            tpt_advise(checker, TPT_RULE_KNOWN_AT_RUN, op->span, "variable \"%s%s\" is not set",
+                       template->prefix, name);
+        else
             tpt_report_error(checker->diagnostics, op->span,
-                             "operator \"%s\" needs a value for its attribute %s", op->name,
-                             spec->names);
-        complete = false;
+                             "operator \"%s\" needs a value for its attribute %s", op->name, name)
+                ->hint = template != NULL
+                             ? tpt_arena_printf(checker->arena, "Set the variable %s%s.",
+                                                template->prefix, name)
+                             : NULL;
     }
-    return complete;
 }

@@ -1,66 +1,132 @@
 #include "context.h"
 
+#include "tpt/base/strings.h"
 #include "tpt/parser/parser.h"
 
-static const TptCharset *check_charset(TptChecker *checker, const TptAstJob *job,
-                                       const TptSettings *settings)
+static const TptCharset *check_charset(TptChecker *checker)
 {
-    const TptAstName *named = job->character_set;
-    const char *name = named != NULL ? named->text : settings->default_character_set;
+    const TptAstName *named = checker->job->character_set;
+    const char *name = named != NULL && !named->unset
+                           ? named->text
+                           : checker->options.settings->default_character_set;
     const TptCharset *charset = tpt_charset_find(name);
 
     if (charset != NULL)
         return charset;
-    tpt_report_error(checker->diagnostics, named != NULL ? named->span : job->name->span,
-                     "character set \"%s\"%s is not supported", name,
-                     named != NULL ? "" : ", from the setting DefaultCharacterSet,")
+    tpt_advise(checker, TPT_RULE_NOT_SUPPORTED, named != NULL ? named->span : checker->job->span,
+               "character set \"%s\"%s is not supported", name,
+               named != NULL ? "" : ", from the setting DefaultCharacterSet,")
         ->hint = "Use UTF8, or a single-byte set such as LATIN1_0A or LATIN1252_0A.";
     return tpt_charset_find("UTF8");
 }
 
-static TptList check_steps(TptChecker *checker, const TptAstJob *job)
+static const char *nearest_variable(const TptChecker *checker, const char *name)
 {
-    g_auto(TptScope) names = tpt_scope_new("step");
+    enum { MOST_COMPARED = 500 };
+    TptList all = tpt_variables_all(checker->options.environment.variables);
+    TptSpelling spelling = {.typed = name};
+
+    for (size_t i = 0; i < MIN(all.count, MOST_COMPARED); i++)
+        tpt_spelling_consider(&spelling, ((const TptVariable *)all.items[i])->name);
+    return spelling.nearest;
+}
+
+static void report_unset(TptChecker *checker)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+
+    TPT_EACH (const TptAstUnset, unset, checker->unset) {
+        const TptAstName *name = unset->variable;
+        bool alone = checker->options.mode == TPT_CHECK_ON_ITS_OWN;
+
+        if (!g_hash_table_add(seen, (char *)name->text) && (alone || unset->whole_value))
+            continue;
+
+        const char *nearest =
+            g_hash_table_size(seen) < 1000 ? nearest_variable(checker, name->text) : NULL;
+        TptRuleId rule = nearest != NULL ? TPT_RULE_MISSPELT_VARIABLE
+                         : alone         ? TPT_RULE_KNOWN_AT_RUN
+                                         : TPT_RULE_UNSET_VARIABLE;
+        TptDiagnostic *diagnostic =
+            alone || unset->whole_value
+                ? tpt_advise(checker, rule, name->span, "variable \"%s\" is not set", name->text)
+                : tpt_report_error(checker->diagnostics, name->span, "variable \"%s\" is not set",
+                                   name->text);
+
+        diagnostic->hint = nearest != NULL ? tpt_hint_nearest(checker->arena, nearest)
+                           : alone         ? NULL
+                                           : "Give it a value with -u or -v.";
+    }
+}
+
+static TptList check_steps(TptChecker *checker)
+{
+    const TptAstJob *job = checker->job;
+    TptScope names = tpt_scope_new(checker->arena, "step");
     TptList steps = {0};
 
-    if (job->steps.count == 0)
-        tpt_report_error(checker->diagnostics, job->name->span, "the job has no APPLY statement");
+    if (job->steps.count == 0 && !job->damaged)
+        tpt_report_error(checker->diagnostics, job->span, "the job has no APPLY statement");
     TPT_EACH (const TptAstStep, step, job->steps) {
         if (step->name != NULL)
             tpt_scope_define(checker, &names, step->name, step);
-        else if (job->steps.count > 1)
+        if (step->name == NULL && job->steps.count > 1 && !job->damaged)
             tpt_report_error(checker->diagnostics, step->span,
                              "this APPLY statement is not the job's only one, so it needs a STEP")
                 ->hint = "Write STEP name (APPLY ...;);";
-        tpt_list_add(checker->arena, &steps,
-                     tpt_check_step(checker, step->name != NULL ? step->name->text : "MAIN_STEP",
-                                    step->apply));
+        if (step->apply != NULL)
+            tpt_list_add(checker->arena, &steps, tpt_check_step(checker, step));
+        else if (!job->damaged)
+            tpt_report_error(checker->diagnostics, step->span, "this step has no APPLY statement");
     }
     return steps;
 }
 
-const TptPlan *tpt_check_script(TptArena *arena, const TptSource *source,
-                                const TptSettings *settings, TptDiagnostics *diagnostics)
+const TptPlan *tpt_check_script(const TptSource *source, TptCheckOptions options,
+                                TptDiagnostics *diagnostics)
 {
+    TptArena *arena = diagnostics->arena;
     size_t earlier_errors = diagnostics->errors;
-    const TptAstJob *job = tpt_parse_script(arena, source, diagnostics);
 
+    options.environment.variables = tpt_variables_new(arena, options.environment.variables);
+    options.allowed |= tpt_rules_allowed_in_file(source);
+
+    const TptAstJob *job = tpt_parse_script(source, &options.environment, diagnostics);
     if (job == NULL)
         return NULL;
 
-    TptChecker checker = {.arena = arena,
-                          .diagnostics = diagnostics,
-                          .schemas = tpt_scope_new("schema"),
-                          .operators = tpt_scope_new("operator")};
-    checker.charset = check_charset(&checker, job, settings);
-    TPT_EACH (const TptAstSchema, schema, job->schemas)
-        tpt_scope_define(&checker, &checker.schemas, schema->name,
-                         tpt_check_schema(&checker, schema->name->text, schema->columns));
-    TPT_EACH (const TptAstOperator, op, job->operators)
-        tpt_scope_define(&checker, &checker.operators, op->name, tpt_check_operator(&checker, op));
+    TptChecker *checker =
+        TPT_BOX(arena, TptChecker, arena, diagnostics, options, job,
+                .schemas = tpt_scope_new(arena, "schema"),
+                .operators = tpt_scope_new(arena, "operator"), .columns = tpt_name_table_new(arena),
+                .templates = tpt_name_table_new(arena), .connector = options.connector);
+    TPT_EACH (const TptAstUnset, unset, job->unset)
+        tpt_list_add(arena, &checker->unset, unset);
+    checker->charset = check_charset(checker);
+    TPT_EACH (const TptAstSchema, schema, job->schemas) {
+        TptSchemaSource checked = tpt_check_schema(checker, schema->name->text, schema);
 
-    const TptPlan *plan = TPT_BOX(arena, TptPlan, checker.charset, check_steps(&checker, job));
-    tpt_scope_clear(&checker.schemas);
-    tpt_scope_clear(&checker.operators);
+        tpt_scope_define(checker, &checker->schemas, schema->name,
+                         tpt_arena_copy(arena, &checked, sizeof checked));
+    }
+    TPT_EACH (const TptAstOperator, op, job->operators)
+        tpt_scope_define(checker, &checker->operators, op->name, tpt_check_operator(checker, op));
+
+    const TptPlan *plan = TPT_BOX(arena, TptPlan, checker->charset, check_steps(checker), checker);
+    report_unset(checker);
     return diagnostics->errors == earlier_errors ? plan : NULL;
+}
+
+const TptPlanStep *tpt_plan_complete_step(const TptPlan *plan, const TptPlanStep *step,
+                                          TptConnector *connector, TptDiagnostics *diagnostics,
+                                          GError **error)
+{
+    TptChecker checker = *plan->checker;
+
+    checker.diagnostics = diagnostics;
+    checker.connector = connector;
+    checker.failure = error;
+
+    const TptPlanStep *completed = tpt_check_step(&checker, step->syntax);
+    return diagnostics->errors == 0 && *error == NULL ? completed : NULL;
 }

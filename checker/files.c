@@ -16,7 +16,8 @@ static void check_text_schema(TptChecker *checker, const TptPlanOperator *op)
         const TptField *field = &op->schema->fields[i];
         TptTypeKind kind = field->type.kind;
 
-        if (kind == TPT_CHAR || kind == TPT_TIME || kind == TPT_TIMESTAMP || field->type.ansi_date)
+        if (kind == TPT_CHAR || kind == TPT_TIME || kind == TPT_TIMESTAMP ||
+            field->type.ansi_date || (field->holds_file_name && op->type->role == TPT_PRODUCER))
             continue;
         tpt_report_error(checker->diagnostics, place_of(op, "Format"),
                          "TPT19108: Format 'Text' needs fixed-width text, but column \"%s\" is %s",
@@ -31,8 +32,9 @@ static void check_mark(TptChecker *checker, const TptPlanOperator *op, const cha
 {
     const char *mark = tpt_attribute_text(op, attribute);
 
-    if (mark != NULL && (strstr(mark, delimiter) != NULL || strstr(delimiter, mark) != NULL ||
-                         strpbrk(mark, "\r\n") != NULL))
+    if (mark != NULL && !tpt_value_is_unknown(op, "TextDelimiter") &&
+        (strstr(mark, delimiter) != NULL || strstr(delimiter, mark) != NULL ||
+         strpbrk(mark, "\r\n") != NULL))
         tpt_report_error(checker->diagnostics, place_of(op, attribute),
                          "%s overlaps the delimiter or the line end", attribute);
 }
@@ -59,17 +61,30 @@ static void check_delimited(TptChecker *checker, const TptPlanOperator *op)
                          "TrimChar must be one ASCII character");
 }
 
+static void check_record_schema(TptChecker *checker, const TptPlanOperator *op)
+{
+    for (size_t i = 0; i < op->schema->count; i++) {
+        const TptField *field = &op->schema->fields[i];
+
+        if ((field->type.kind == TPT_VARCHAR || field->type.kind == TPT_VARBYTE) &&
+            field->type.length == 0)
+            tpt_advise(checker, TPT_RULE_NOT_SUPPORTED, place_of(op, "Format"),
+                       "the type of column \"%s\" is not supported yet in this format",
+                       field->name);
+    }
+}
+
 void tpt_check_file_operator(TptChecker *checker, const TptPlanOperator *op)
 {
     const char *format = tpt_attribute_text(op, "Format");
     const char *name = tpt_attribute_text(op, "FileName");
-    const char *extension = strrchr(name, '.');
+    const char *extension = name != NULL ? strrchr(name, '.') : NULL;
 
     if (extension != NULL && tpt_choice_index(".gz|.zip|.zst", extension) >= 0)
-        tpt_report_error(checker->diagnostics, place_of(op, "FileName"),
-                         "compressed files are not supported yet");
+        tpt_advise(checker, TPT_RULE_NOT_SUPPORTED, place_of(op, "FileName"),
+                   "compressed files are not supported yet");
     if (tpt_same_name(format, "Delimited"))
         check_delimited(checker, op);
-    if (tpt_same_name(format, "Text") && op->schema != NULL)
-        check_text_schema(checker, op);
+    else if (format != NULL && op->schema != NULL)
+        (tpt_same_name(format, "Text") ? check_text_schema : check_record_schema)(checker, op);
 }

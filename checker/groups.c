@@ -6,71 +6,197 @@
 const TptSqlRequest *tpt_check_sql(TptChecker *checker, const TptPlanOperator *op,
                                    const TptText *text, TptSqlUse use)
 {
+    TptOperatorKind kind = op->type->kind;
     TptSqlOptions options = {
         .use = use,
         .fields = use == TPT_SQL_FOR_LOAD ? op->schema : NULL,
-        .syntax_errors_excused = use == TPT_SQL_FOR_DDL && tpt_error_list_has(op, 3706),
+        .syntax_errors_excused = kind == TPT_OPERATOR_DDL && tpt_error_list_has(op, 3706),
         .postgresql = tpt_attribute_choice(op, "SqlDialect") == 1,
         .ansi_dates = tpt_attribute_choice(op, "DateForm") == 1,
+        .any_dml = kind == TPT_OPERATOR_STREAM || kind == TPT_OPERATOR_UPDATE,
     };
+    size_t earlier = checker->diagnostics->found.count;
 
-    return tpt_sql_parse(checker->arena, text, options, checker->diagnostics);
-}
+    if (text == NULL || text->unknown)
+        return NULL;
 
-static void check_option(TptChecker *checker, TptPlanGroup *group, const TptAstPhrase *option)
-{
-    static const char known[] =
-        "^((MARK|IGNORE) (DUPLICATE( INSERT| UPDATE)?|(MISSING|EXTRA)( UPDATE| DELETE)?) ROWS|"
-        "(SERIALIZE|ARRAY ?SUPPORT) (ON|OFF)|USE)$";
-    const char *words = tpt_phrase_text(checker->arena, option, option->words.count);
-
-    if (!g_regex_match_simple(known, words, G_REGEX_CASELESS, 0))
-        tpt_report_error(checker->diagnostics, option->span,
-                         "\"%s\" is not a DML option that is supported", words);
-    /* The others change nothing for an INSERT. */
-    if (tpt_choice_index("IGNORE DUPLICATE ROWS|IGNORE DUPLICATE INSERT ROWS", words) >= 0)
-        group->ignore_duplicates = true;
-}
-
-static bool check_count(TptChecker *checker, const TptPlanOperator *target, TptList groups)
-{
-    const TptAstGroup *last = groups.count > 0 ? groups.items[groups.count - 1] : NULL;
-    TptOperatorKind kind = target->type->kind;
-
-    if (kind == TPT_OPERATOR_FILE_WRITER) {
-        if (last != NULL)
-            tpt_report_warning(checker->diagnostics, last->span,
-                               "operator \"%s\" writes a file, so this SQL is ignored",
-                               target->name);
-    } else if (last == NULL) {
-        tpt_report_error(checker->diagnostics, target->span,
-                         "operator \"%s\" needs SQL between APPLY and TO", target->name);
-    } else if (kind != TPT_OPERATOR_DDL && (groups.count > 1 || last->statements.count > 1)) {
-        tpt_report_error(checker->diagnostics, last->span,
-                         kind == TPT_OPERATOR_LOAD
-                             ? "LOAD takes exactly one INSERT statement"
-                             : "more than one statement for STREAM is not supported yet");
-    } else {
-        return true;
+    const TptSqlRequest *request =
+        tpt_sql_parse(checker->arena, text, options, checker->diagnostics);
+    for (size_t i = earlier; i < checker->diagnostics->found.count; i++)
+        ((TptDiagnostic *)checker->diagnostics->found.items[i])->rule = "sql";
+    if (request != NULL) {
+        TPT_EACH (const TptSpan, span, tpt_sql_unfiltered_changes(checker->arena, request))
+            tpt_advise(checker, TPT_RULE_NO_WHERE, *span,
+                       "this statement changes every row of its table")
+                ->hint = "If that is meant, end it with ALL.";
     }
-    return false;
+    return request;
+}
+
+const TptText *tpt_target_table(TptChecker *checker, const TptPlanOperator *target,
+                                TptList branches)
+{
+    TPT_EACH (const TptAstBranch, branch, branches) {
+        TPT_EACH (const TptAstGroup, group, branch->groups) {
+            TPT_EACH (const TptAstStatement, statement, group->statements) {
+                if (statement->generated && statement->text != NULL)
+                    return statement->text;
+            }
+        }
+    }
+
+    const TptText *own = tpt_first_value(target, "TargetTable");
+    return own != NULL || !tpt_has_attribute(target, "TargetTable")
+               ? own
+               : tpt_variable_text(checker, "TargetTable");
+}
+
+/* $INSERT stands for the SQL that takes each column from the field of its name. */
+static const TptText *expand_insert(TptChecker *checker, const TptPlanOperator *target,
+                                    const TptAstStatement *statement)
+{
+    static const char verb[] = "INSERT INTO ";
+    const TptText *table =
+        statement->text != NULL ? statement->text : tpt_target_table(checker, target, (TptList){0});
+
+    if (table == NULL && checker->options.mode != TPT_CHECK_ON_ITS_OWN &&
+        target->type->kind != TPT_OPERATOR_LOAD)
+        tpt_report_error(checker->diagnostics, statement->span, "the table of $INSERT is unknown")
+            ->hint = "Write its name after $INSERT, or set TargetTable.";
+    if (table == NULL || table->unknown)
+        return NULL;
+
+    /* The added words have no place of their own, so findings in them show at $INSERT. */
+    return TPT_BOX(checker->arena, TptText,
+                   tpt_arena_printf(checker->arena, "%s%s", verb, table->chars),
+                   (uint32_t)strlen(verb) + table->length, .span = statement->span);
+}
+
+typedef enum {
+    ROW_OPTION,
+    SERIALIZE_OPTION,
+    ARRAY_OPTION,
+    USE_OPTION,
+    UPSERT_OPTION,
+    UNKNOWN_OPTION
+} OptionKind;
+
+static OptionKind classify_option(const char *words)
+{
+    static const char row_kinds[] =
+        "DUPLICATE ROWS|DUPLICATE INSERT ROWS|DUPLICATE UPDATE ROWS|MISSING ROWS|MISSING UPDATE "
+        "ROWS|"
+        "MISSING DELETE ROWS|EXTRA ROWS|EXTRA UPDATE ROWS|EXTRA DELETE ROWS";
+    const char *rest = strchr(words, ' ');
+
+    if (rest != NULL && tpt_choice_index_of("MARK|IGNORE", words, (size_t)(rest - words)) >= 0 &&
+        tpt_choice_index(row_kinds, rest + 1) >= 0)
+        return ROW_OPTION;
+    if (tpt_choice_index("SERIALIZE ON|SERIALIZE OFF", words) >= 0)
+        return SERIALIZE_OPTION;
+    if (tpt_choice_index("ARRAY SUPPORT ON|ARRAY SUPPORT OFF|ARRAYSUPPORT ON|ARRAYSUPPORT OFF",
+                         words) >= 0)
+        return ARRAY_OPTION;
+    if (tpt_choice_index("INSERT FOR MISSING UPDATE ROWS|INSERT FOR ROWS", words) >= 0)
+        return UPSERT_OPTION;
+    return tpt_same_name(words, "USE") ? USE_OPTION : UNKNOWN_OPTION;
+}
+
+static bool may_be_upsert(const TptAstGroup *written, const TptPlanGroup *group)
+{
+    TptList requests = group->requests;
+
+    return written->statements.count == 2 &&
+           (requests.count < 2 ||
+            (tpt_sql_is_update(requests.items[0]) && tpt_sql_is_row_insert(requests.items[1])));
+}
+
+static void check_options(TptChecker *checker, const TptPlanOperator *target,
+                          const TptAstGroup *written, TptPlanGroup *group)
+{
+    bool seen[UNKNOWN_OPTION + 1] = {false};
+
+    TPT_EACH (const TptAstPhrase, option, written->options) {
+        const char *words = tpt_phrase_text(checker->arena, option, option->words.count);
+        OptionKind kind = classify_option(words);
+
+        if (kind == UNKNOWN_OPTION)
+            tpt_report_error(checker->diagnostics, option->span, "\"%s\" is not a DML option",
+                             words);
+        else if (kind != ROW_OPTION && seen[kind])
+            tpt_report_error(checker->diagnostics, option->span,
+                             "the group has this option already");
+        else if (kind == UPSERT_OPTION && !may_be_upsert(written, group))
+            tpt_report_error(checker->diagnostics, option->span,
+                             "an upsert is a group of one UPDATE, then one INSERT");
+        seen[kind] = true;
+        for (size_t i = 0; i < option->names.count && target->schema != NULL; i++)
+            tpt_find_column(checker, target->schema, option->names.items[i]);
+        /* The others change nothing for an INSERT. */
+        group->ignore_duplicates |=
+            tpt_choice_index("IGNORE DUPLICATE ROWS|IGNORE DUPLICATE INSERT ROWS", words) >= 0;
+    }
+}
+
+static void add_request(TptChecker *checker, TptPlanOperator *target, TptPlanGroup *group,
+                        const TptText *text)
+{
+    const TptSqlRequest *request =
+        tpt_check_sql(checker, target, text,
+                      target->type->kind == TPT_OPERATOR_DDL ? TPT_SQL_FOR_DDL : TPT_SQL_FOR_LOAD);
+
+    if (request != NULL)
+        tpt_list_add(checker->arena, &group->requests, request);
+}
+
+static void check_group(TptChecker *checker, TptPlanOperator *target, const TptAstGroup *written)
+{
+    TptPlanGroup *group = TPT_NEW(checker->arena, TptPlanGroup);
+    TptOperatorKind kind = target->type->kind;
+    bool several = target->groups.count > 0 || written->statements.count > 1;
+
+    TPT_EACH (const TptAstStatement, statement, written->statements)
+        add_request(checker, target, group,
+                    statement->generated ? expand_insert(checker, target, statement)
+                                         : statement->text);
+    check_options(checker, target, written, group);
+    if (several &&
+        (kind == TPT_OPERATOR_INSERTER || (kind == TPT_OPERATOR_LOAD && target->condition == NULL)))
+        tpt_report_error(checker->diagnostics, written->span,
+                         "%s takes exactly one INSERT statement", target->type->name);
+    else if ((kind == TPT_OPERATOR_STREAM || kind == TPT_OPERATOR_LOAD) &&
+             (several ||
+              (group->requests.count > 0 && !tpt_sql_is_row_insert(group->requests.items[0]))))
+        tpt_advise(checker, TPT_RULE_NOT_SUPPORTED, written->span,
+                   "anything but a single INSERT is not supported yet for %s", target->type->name);
+    tpt_list_add(checker->arena, &target->groups, group);
 }
 
 /* Each statement of the file is a group. PostgreSQL's own SQL is not ours to split. */
-static void check_command_file(TptChecker *checker, TptPlanStep *step, const char *path,
-                               TptList groups)
+static void check_command_file(TptChecker *checker, TptPlanOperator *target, const TptText *path)
 {
-    TptSpan attribute = tpt_attribute_given(step->target, "SQLCmdFileName")->span;
     g_autoptr(GError) error = NULL;
-    const TptSource *source =
-        groups.count > 0 ? NULL : tpt_source_read(checker->arena, path, &error);
-    bool whole = tpt_attribute_choice(step->target, "SqlDialect") == 1;
+    bool alone = checker->options.mode == TPT_CHECK_ON_ITS_OWN;
+    bool whole = tpt_attribute_choice(target, "SqlDialect") == 1;
 
+    TPT_EACH (const TptPlanGroup, group, target->groups) {
+        TPT_EACH (const TptSqlRequest, request, group->requests) {
+            if (!whole && !tpt_sql_is_empty(request))
+                tpt_report_error(checker->diagnostics, path->span,
+                                 "with SQLCmdFileName, there can be no SQL between APPLY and TO");
+        }
+    }
+    target->groups = (TptList){0};
+    if (checker->options.environment.includes_refused ||
+        (alone && !g_file_test(path->chars, G_FILE_TEST_IS_REGULAR))) {
+        tpt_advise(checker, TPT_RULE_KNOWN_AT_RUN, path->span,
+                   "this file of SQL is not here to check");
+        return;
+    }
+
+    const TptSource *source = tpt_source_read(checker->arena, path->chars, &error);
     if (source == NULL) {
-        tpt_report_error(checker->diagnostics, attribute, "%s",
-                         error != NULL
-                             ? error->message
-                             : "with SQLCmdFileName, there can be no SQL between APPLY and TO");
+        tpt_report_error(checker->diagnostics, path->span, "%s", error->message);
         return;
     }
     for (TptSpan span = {source}; tpt_sql_skip_blanks(source, span.end) < source->size;) {
@@ -78,33 +204,50 @@ static void check_command_file(TptChecker *checker, TptPlanStep *step, const cha
 
         span =
             whole ? (TptSpan){source, 0, source->size} : tpt_sql_next_statement(source, span.end);
-        tpt_list_add(checker->arena, &group->requests,
-                     tpt_check_sql(checker, step->target, tpt_text_of_span(checker->arena, span),
-                                   TPT_SQL_FOR_DDL));
-        tpt_list_add(checker->arena, &step->groups, group);
+        add_request(checker, target, group, tpt_text_of_span(checker->arena, span));
+        tpt_list_add(checker->arena, &target->groups, group);
     }
 }
 
-void tpt_check_groups(TptChecker *checker, TptPlanStep *step, TptList groups)
+static void check_condition(TptChecker *checker, TptPlanOperator *target,
+                            const TptAstExpression *condition)
 {
-    TptSqlUse use =
-        step->target->type->kind == TPT_OPERATOR_DDL ? TPT_SQL_FOR_DDL : TPT_SQL_FOR_LOAD;
+    const TptExpression *checked =
+        tpt_check_expression(checker, condition, target->schema, TPT_YIELDS_TRUTH);
 
-    if (use == TPT_SQL_FOR_DDL && tpt_attribute_text(step->target, "SQLCmdFileName") != NULL) {
-        check_command_file(checker, step, tpt_attribute_text(step->target, "SQLCmdFileName"),
-                           groups);
-        return;
-    }
-    if (!check_count(checker, step->target, groups))
-        return;
-    TPT_EACH (const TptAstGroup, written, groups) {
-        TptPlanGroup *group = TPT_NEW(checker->arena, TptPlanGroup);
+    if (target->type->role == TPT_STANDALONE)
+        tpt_report_error(checker->diagnostics, condition->span,
+                         "operator \"%s\" gets no rows for CASE to choose by", target->name);
+    else if (target->groups.count == 0)
+        target->condition = checked;
+}
 
-        TPT_EACH (const TptText, statement, written->statements)
-            tpt_list_add(checker->arena, &group->requests,
-                         tpt_check_sql(checker, step->target, statement, use));
-        TPT_EACH (const TptAstPhrase, option, written->options)
-            check_option(checker, group, option);
-        tpt_list_add(checker->arena, &step->groups, group);
+static bool may_have_command_file(const TptChecker *checker, const TptPlanOperator *target)
+{
+    return target->type->kind == TPT_OPERATOR_DDL &&
+           checker->options.mode == TPT_CHECK_ON_ITS_OWN &&
+           (*target->name == '$' || tpt_value_is_unknown(target, "SQLCmdFileName"));
+}
+
+void tpt_check_groups(TptChecker *checker, TptPlanOperator *target, TptList branches)
+{
+    bool takes_sql = tpt_has_attribute(target, "SqlDialect");
+    const TptText *command_file = tpt_first_value(target, "SQLCmdFileName");
+
+    TPT_EACH (const TptAstBranch, branch, branches) {
+        if (branch->condition != NULL)
+            check_condition(checker, target, branch->condition);
+        TPT_EACH (const TptAstGroup, group, branch->groups) {
+            if (takes_sql)
+                check_group(checker, target, group);
+            else if (target->type->kind != TPT_OPERATOR_EXTERNAL)
+                tpt_advise(checker, TPT_RULE_IGNORED_SQL, group->span,
+                           "operator \"%s\" runs no SQL, so this is ignored", target->name);
+        }
     }
+    if (command_file != NULL)
+        check_command_file(checker, target, command_file);
+    else if (takes_sql && branches.count == 0 && !may_have_command_file(checker, target))
+        tpt_report_error(checker->diagnostics, target->span,
+                         "operator \"%s\" needs SQL between APPLY and TO", target->name);
 }

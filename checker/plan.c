@@ -11,6 +11,11 @@ static const TptAttributeSpec *spec_of(const TptPlanOperator *op, const char *na
     return spec;
 }
 
+bool tpt_has_attribute(const TptPlanOperator *op, const char *name)
+{
+    return tpt_attribute_find(op->type->kind, name) != NULL;
+}
+
 const TptAttribute *tpt_attribute_given(const TptPlanOperator *op, const char *name)
 {
     const TptAttributeSpec *spec = spec_of(op, name);
@@ -74,11 +79,15 @@ const char *tpt_text_delimiter(TptArena *arena, const TptPlanOperator *op)
     return tpt_arena_strndup(arena, bytes.bytes, bytes.length);
 }
 
-static void add_tdpid(TptArena *arena, TptList *tdpids, const TptPlanOperator *op)
+TptList tpt_step_operators(TptArena *arena, const TptPlanStep *step)
 {
-    if (op != NULL && tpt_attribute_find(op->type->kind, "TdpId") != NULL &&
-        tpt_attribute_given(op, "TdpId") != NULL)
-        tpt_list_add(arena, tdpids, tpt_attribute_text(op, "TdpId"));
+    TptList all = {0};
+
+    TPT_EACH (const TptPlanOperator, producer, step->producers)
+        tpt_list_add(arena, &all, producer);
+    TPT_EACH (const TptPlanOperator, target, step->targets)
+        tpt_list_add(arena, &all, target);
+    return all;
 }
 
 TptList tpt_plan_tdpids(TptArena *arena, const TptPlan *plan)
@@ -86,8 +95,10 @@ TptList tpt_plan_tdpids(TptArena *arena, const TptPlan *plan)
     TptList tdpids = {0};
 
     TPT_EACH (const TptPlanStep, step, plan->steps) {
-        add_tdpid(arena, &tdpids, step->producer);
-        add_tdpid(arena, &tdpids, step->target);
+        TPT_EACH (const TptPlanOperator, op, tpt_step_operators(arena, step)) {
+            if (tpt_has_attribute(op, "TdpId") && tpt_attribute_given(op, "TdpId") != NULL)
+                tpt_list_add(arena, &tdpids, tpt_attribute_text(op, "TdpId"));
+        }
     }
     return tdpids;
 }

@@ -4,58 +4,186 @@
 
 enum { MOST_COLUMNS = 2048 };
 
-static bool has_unsupported_word(const TptAstPhrase *phrase)
+typedef struct {
+    const TptField *field;
+    bool doubtful; /* Another schema declares it differently. */
+} Declaration;
+
+static ptrdiff_t word_position(const TptAstPhrase *phrase, const char *spellings)
 {
-    TPT_EACH (const TptAstName, word, phrase->words) {
-        if (tpt_choice_index(
-                "VARDATE|INTERVAL|PERIOD|BLOB|CLOB|JSON|XML|GRAPHIC|VARGRAPHIC|METADATA",
-                word->text) >= 0)
-            return true;
+    for (size_t i = 0; i < phrase->words.count; i++) {
+        if (tpt_choice_index(spellings, ((const TptAstName *)phrase->words.items[i])->text) >= 0)
+            return (ptrdiff_t)i;
     }
-    return false;
+    return -1;
 }
 
-static void check_type(TptChecker *checker, const TptAstColumn *column, TptType *type)
+/* Returns NULL, or what is wrong. */
+static const char *check_vardate(TptChecker *checker, const TptAstPhrase *phrase, const char *words,
+                                 TptField *field)
+{
+    if (!tpt_same_name(words, "VARDATE FORMATIN FORMATOUT") || phrase->strings.count != 2)
+        return "write VARDATE(n) FORMATIN('format') FORMATOUT('format')";
+
+    const TptText *in = phrase->strings.items[0];
+    const TptText *out = phrase->strings.items[1];
+    const char *problem =
+        tpt_type_from_name(&field->type, (TptTypeName){"VARCHAR", phrase->numbers[0], -1});
+
+    if (problem != NULL || in->unknown || out->unknown)
+        return problem;
+    field->vardate = tpt_vardate_new(checker->arena, in->chars, out->chars);
+    if (field->vardate == NULL)
+        return "one of its formats is not a date or time format";
+    return field->type.length < MAX(in->length, out->length)
+               ? "it is shorter than one of its formats"
+               : NULL;
+}
+
+static const char *check_plain_type(TptChecker *checker, const TptAstColumn *column,
+                                    const char *words, TptType *type)
 {
     const TptAstPhrase *phrase = column->type;
-    const char *words = tpt_phrase_text(checker->arena, phrase, phrase->words.count);
+    ptrdiff_t deferred = word_position(phrase, "AS");
+    bool seconds_only = word_position(phrase, "SECOND") > 1 && phrase->number_count == 1 &&
+                        phrase->words_before_number == phrase->words.count;
+    TptTypeName name = {deferred > 0 ? tpt_phrase_text(checker->arena, phrase, (size_t)deferred)
+                                     : words,
+                        phrase->numbers[seconds_only], phrase->numbers[!seconds_only]};
 
-    if (has_unsupported_word(phrase)) {
-        tpt_report_error(checker->diagnostics, phrase->span,
-                         "the type of column \"%s\" is not supported yet", column->name->text)
-            ->hint = "For a delimited file or an export, declare it as VARCHAR.";
-        return;
-    }
-    const char *problem = phrase->number_count > G_N_ELEMENTS(phrase->numbers)
-                              ? "there is no such type"
-                              : tpt_type_from_name(type, (TptTypeName){words, phrase->numbers[0],
-                                                                       phrase->numbers[1]});
-    if (problem != NULL)
-        tpt_report_error(checker->diagnostics, phrase->span, "column \"%s\" is declared as %s: %s",
-                         column->name->text, words, problem)
-            ->hint = phrase->words.count > 2 ? "Is a comma missing?" : NULL;
-    /* In a single-byte set, the schema's bytes are characters. */
-    type->length_in_bytes = checker->charset->iconv_name == NULL;
+    if (phrase->number_count > G_N_ELEMENTS(phrase->numbers) || phrase->strings.count > 0 ||
+        (deferred >= 0 && !tpt_same_name(words + strlen(name.words), " AS DEFERRED BY NAME")))
+        return "there is no such type";
+    /* Generators write a length of 0 where none was set. */
+    if (name.first == 0 && tpt_same_name(name.words, "VARCHAR"))
+        name.first = TPT_MAX_LENGTH;
+
+    const char *problem = tpt_type_from_name(type, tpt_same_name(name.words, "LONG VARGRAPHIC")
+                                                       ? (TptTypeName){"LONG VARCHAR", -1, -1}
+                                                       : name);
+    if (problem == NULL && (deferred > 0 || word_position(phrase, "GRAPHIC|VARGRAPHIC") >= 0))
+        tpt_advise(checker, TPT_RULE_NOT_SUPPORTED, phrase->span,
+                   "the type of column \"%s\" is not supported yet", column->name->text);
+    /* JSON, XML, intervals and periods travel as text of any length. */
+    if (tpt_type_family(type) == TPT_FAMILY_OTHER)
+        *type = (TptType){TPT_VARCHAR};
+    type->case_rule = TPT_CASE_BLIND;
+    return problem;
 }
 
-const TptSchema *tpt_check_schema(TptChecker *checker, const char *name, TptList columns)
+static void check_column(TptChecker *checker, const TptAstColumn *column, bool adjust_unicode,
+                         TptField *field)
 {
-    g_auto(TptScope) names = tpt_scope_new("column");
+    const TptAstPhrase *phrase = column->type;
+    ptrdiff_t metadata = word_position(phrase, "METADATA");
+    const char *words = tpt_phrase_text(checker->arena, phrase,
+                                        metadata > 0 ? (size_t)metadata : phrase->words.count);
+    const char *problem = word_position(phrase, "VARDATE") == 0
+                              ? check_vardate(checker, phrase, words, field)
+                              : check_plain_type(checker, column, words, &field->type);
+
+    field->name = column->name->text;
+    field->holds_file_name = metadata > 0;
+    if (problem == NULL && metadata > 0 &&
+        (word_position(phrase, "FileName") != metadata + 1 || !tpt_type_is_text(&field->type)))
+        problem = "only a text column can have METADATA, and only METADATA(FileName)";
+    /* A size that is an unset variable has been reported as such. */
+    if (problem != NULL &&
+        !(phrase->strings.count > 0 && ((const TptText *)phrase->strings.items[0])->unknown))
+        tpt_report_error(checker->diagnostics, phrase->span, "column \"%s\" is declared as %s: %s",
+                         field->name, words, problem)
+            ->hint = phrase->words.count > 2 && phrase->strings.count == 0 && metadata < 0
+                         ? "Is a comma missing?"
+                         : NULL;
+    /* In a single-byte set, the schema's bytes are characters. */
+    field->type.length_in_bytes = checker->charset->iconv_name == NULL;
+    if (adjust_unicode && tpt_type_is_text(&field->type) && field->type.length_in_bytes &&
+        checker->job->character_set != NULL)
+        field->type.length = MIN(field->type.length * 3, TPT_MAX_LENGTH);
+}
+
+static bool same_declaration(const TptField *left, const TptField *right)
+{
+    return tpt_type_same(&left->type, &right->type) &&
+           left->type.ansi_date == right->type.ansi_date;
+}
+
+static void declare(TptChecker *checker, const TptField *field)
+{
+    Declaration *earlier = g_hash_table_lookup(checker->columns, field->name);
+
+    if (earlier == NULL)
+        g_hash_table_insert(checker->columns, (char *)field->name,
+                            TPT_BOX(checker->arena, Declaration, field));
+    else
+        earlier->doubtful |= !same_declaration(earlier->field, field);
+}
+
+TptSchemaSource tpt_check_schema(TptChecker *checker, const char *name, const TptAstSchema *syntax)
+{
+    TptList columns = syntax->columns;
+
+    if (columns.count == 0)
+        return (TptSchemaSource){.generated = syntax};
+    if (columns.count > MOST_COLUMNS) {
+        tpt_report_error(checker->diagnostics,
+                         ((const TptAstColumn *)columns.items[MOST_COLUMNS])->name->span,
+                         "a schema has at most %d columns", MOST_COLUMNS);
+        return (TptSchemaSource){0};
+    }
+
+    TptScope names = tpt_scope_new(checker->arena, "column");
     TptField *fields = TPT_NEW_ARRAY(checker->arena, TptField, columns.count);
     size_t earlier_errors = checker->diagnostics->errors;
+    bool known = true;
 
     for (size_t i = 0; i < columns.count; i++) {
         const TptAstColumn *column = columns.items[i];
 
-        if (i == MOST_COLUMNS) {
-            tpt_report_error(checker->diagnostics, column->name->span,
-                             "a schema has at most %d columns", MOST_COLUMNS);
-            break;
-        }
-        fields[i].name = column->name->text;
         tpt_scope_define(checker, &names, column->name, column);
-        check_type(checker, column, &fields[i].type);
+        check_column(checker, column, syntax->adjust_unicode, &fields[i]);
+        declare(checker, &fields[i]);
+        known &=
+            !column->name->unset && (column->type->strings.count == 0 || fields[i].vardate != NULL);
     }
-    return TPT_BOX(checker->arena, TptSchema, name, fields,
-                   checker->diagnostics->errors == earlier_errors ? columns.count : 0);
+    known &= checker->diagnostics->errors == earlier_errors;
+    return (TptSchemaSource){known ? TPT_BOX(checker->arena, TptSchema, name, fields, columns.count)
+                                   : NULL};
+}
+
+TptSchemaSource tpt_check_schema_use(TptChecker *checker, const char *owner,
+                                     const TptAstSchemaUse *use)
+{
+    if (use->written != NULL)
+        return tpt_check_schema(checker, owner, use->written);
+
+    const TptSchemaSource *found =
+        use->name != NULL ? tpt_scope_find(checker, &checker->schemas, use->name) : NULL;
+    return found != NULL ? *found : (TptSchemaSource){0};
+}
+
+const TptField *tpt_find_declared_column(TptChecker *checker, const TptAstName *name)
+{
+    const Declaration *found = g_hash_table_lookup(checker->columns, name->text);
+
+    if (found != NULL && !found->doubtful)
+        return found->field;
+    if (found != NULL)
+        tpt_report_error(checker->diagnostics, name->span,
+                         "derived column \"%s\" is declared differently in two schemas",
+                         name->text);
+    else if (!name->unset && !checker->job->damaged)
+        tpt_report_error(checker->diagnostics, name->span,
+                         "TPT03278: derived column \"%s\" is in no schema", name->text)
+            ->hint = "Declare it in any DEFINE SCHEMA, which gives it its type.";
+    return NULL;
+}
+
+bool tpt_same_structure(const TptSchema *left, const TptSchema *right)
+{
+    for (size_t i = 0; i < left->count && left->count == right->count; i++) {
+        if (!same_declaration(&left->fields[i], &right->fields[i]))
+            return false;
+    }
+    return left->count == right->count;
 }

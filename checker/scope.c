@@ -2,21 +2,26 @@
 
 #include "tpt/base/strings.h"
 
+/* Past this many errors nobody reads the hints, and finding them is slow. */
+enum { MOST_HINTED = 200 };
+
 typedef struct {
     const TptAstName *name;
     const void *item;
 } Entry;
 
-TptScope tpt_scope_new(const char *noun)
-{
-    return (TptScope){noun, g_hash_table_new(g_str_hash, g_str_equal),
-                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-}
+/* TPT's own list is longer; these are the words on it that scripts are likely to try. */
+static const char reserved_words[] =
+    "ACCOUNT|ALL|ARRAY|CASE|CATEGORY|CHECK|COMMAND|COMPONENT|CONSUMER|DATABASE|DATE|DATETIME|DAY|"
+    "DDL|DEBUG|DEFAULT|DELETE|DELIMITER|DESCRIPTION|DIRECTORY|DUPLICATE|END|EXPORT|EXTERNAL|EXTRA|"
+    "ID|OPERATOR|SOURCE";
 
-void tpt_scope_clear(TptScope *scope)
+TptScope tpt_scope_new(TptArena *arena, const char *noun)
 {
-    g_hash_table_unref(scope->exact);
-    g_hash_table_unref(scope->folded);
+    TptScope scope = {noun, g_hash_table_new(g_str_hash, g_str_equal), tpt_name_table_new(arena)};
+
+    tpt_arena_own(arena, scope.exact, (GDestroyNotify)g_hash_table_unref);
+    return scope;
 }
 
 void tpt_scope_define(TptChecker *checker, TptScope *scope, const TptAstName *name,
@@ -24,13 +29,17 @@ void tpt_scope_define(TptChecker *checker, TptScope *scope, const TptAstName *na
 {
     Entry *entry = TPT_BOX(checker->arena, Entry, name, item);
 
+    if (!name->quoted && !name->unset && tpt_choice_index(reserved_words, name->text) >= 0)
+        tpt_advise(checker, TPT_RULE_RESERVED_WORD, name->span, "TPT reserves the word \"%s\"",
+                   name->text)
+            ->hint = "Put it in double quotes.";
     if (g_hash_table_contains(scope->exact, name->text)) {
         tpt_report_error(checker->diagnostics, name->span, "%s \"%s\" is defined twice",
                          scope->noun, name->text);
         return;
     }
     g_hash_table_insert(scope->exact, (char *)name->text, entry);
-    g_hash_table_insert(scope->folded, g_ascii_strdown(name->text, -1), entry);
+    g_hash_table_insert(scope->folded, (char *)name->text, entry);
 }
 
 static const char *nearest_name(const TptScope *scope, const char *typed)
@@ -48,16 +57,35 @@ static const char *nearest_name(const TptScope *scope, const char *typed)
 
 const void *tpt_scope_find(TptChecker *checker, const TptScope *scope, const TptAstName *name)
 {
-    g_autofree char *folded = g_ascii_strdown(name->text, -1);
     const Entry *entry = g_hash_table_lookup(scope->exact, name->text);
 
-    entry = entry != NULL ? entry : g_hash_table_lookup(scope->folded, folded);
+    entry = entry != NULL ? entry : g_hash_table_lookup(scope->folded, name->text);
     if (entry != NULL)
         return entry->item;
+    /* The definition may be in the text that is missing. */
+    if (name->unset || checker->job->damaged)
+        return NULL;
     tpt_report_error(checker->diagnostics, name->span, "%s \"%s\" is not defined", scope->noun,
                      name->text)
-        ->hint = tpt_hint_nearest(checker->arena, nearest_name(scope, name->text));
+        ->hint = tpt_hint_nearest(checker->arena, checker->diagnostics->errors < MOST_HINTED
+                                                      ? nearest_name(scope, name->text)
+                                                      : NULL);
     return NULL;
+}
+
+ptrdiff_t tpt_find_column(TptChecker *checker, const TptSchema *schema, const TptAstName *name)
+{
+    ptrdiff_t column = tpt_schema_find(schema, name->text);
+    TptSpelling spelling = {.typed = name->text};
+
+    if (column >= 0 || name->unset)
+        return column;
+    for (size_t i = 0; i < schema->count && checker->diagnostics->errors < MOST_HINTED; i++)
+        tpt_spelling_consider(&spelling, schema->fields[i].name);
+    tpt_report_error(checker->diagnostics, name->span, "schema \"%s\" has no column \"%s\"",
+                     schema->name, name->text)
+        ->hint = tpt_hint_nearest(checker->arena, spelling.nearest);
+    return -1;
 }
 
 const char *tpt_phrase_text(TptArena *arena, const TptAstPhrase *phrase, size_t count)

@@ -1,162 +1,130 @@
-/* The APPLY statement: which operators it joins, and which columns pass between them. */
+/* The APPLY statement: which operators it joins, and which rows pass between them. */
 #include "context.h"
 
-#include "tpt/base/strings.h"
+enum { MOST_OPERATORS = 32 };
 
-enum { MOST_INSTANCES = 128 };
-
-static const char *const role_names[] = {"a producer", "a consumer", "a filter", "standalone"};
-
-static unsigned check_instances(TptChecker *checker, const TptAstOperatorUse *use)
+static void check_filter(TptChecker *checker, const TptAstOperatorUse *filter,
+                         const TptSchema **schema)
 {
-    guint64 count = 1;
-
-    if (use->instances != NULL &&
-        !g_ascii_string_to_unsigned(use->instances->text, 10, 1, MOST_INSTANCES, &count, NULL))
-        tpt_report_error(checker->diagnostics, use->instances->span,
-                         "the number of instances must be 1 to %d", MOST_INSTANCES);
-    return (unsigned)count;
-}
-
-/* NULL unless the operator exists, has one of the `roles`, can run, and lacks no attribute. */
-static TptPlanOperator *check_use(TptChecker *checker, const TptAstOperatorUse *use, unsigned roles,
-                                  const char *position)
-{
-    const TptDefinition *definition = tpt_scope_find(checker, &checker->operators, use->name);
-
-    if (definition == NULL || definition->type == NULL)
-        return NULL;
-    if ((roles & 1U << definition->type->role) == 0) {
-        tpt_report_error(checker->diagnostics, use->name->span,
-                         "operator \"%s\" is %s, so it cannot follow %s", use->name->text,
-                         role_names[definition->type->role], position);
-        return NULL;
-    }
-    if (definition->type->kind == TPT_OPERATOR_UNSUPPORTED) {
-        tpt_report_error(checker->diagnostics, definition->syntax->type->span,
-                         "operators of type %s are not supported yet", definition->type->name);
-        return NULL;
-    }
-
-    TptPlanOperator *op =
-        TPT_BOX(checker->arena, TptPlanOperator, .type = definition->type,
-                .name = definition->syntax->name->text, .instances = check_instances(checker, use),
-                .schema = definition->schema, .span = use->name->span);
-    TPT_EACH (const TptAttribute, attribute, definition->attributes)
-        tpt_list_add(checker->arena, &op->attributes, attribute);
-    tpt_check_attributes(checker, op->type, use->overrides, &op->attributes);
-    return tpt_check_required(checker, op) ? op : NULL;
-}
-
-static void report_missing_column(TptChecker *checker, const TptSchema *schema,
-                                  const TptAstName *name)
-{
-    TptSpelling spelling = {.typed = name->text};
-
-    for (size_t i = 0; i < schema->count; i++)
-        tpt_spelling_consider(&spelling, schema->fields[i].name);
-    tpt_report_error(checker->diagnostics, name->span, "schema \"%s\" has no column \"%s\"",
-                     schema->name, name->text)
-        ->hint = tpt_hint_nearest(checker->arena, spelling.nearest);
-}
-
-/* The rows that the SELECT delivers, or NULL if they are unknown. */
-static const TptSchema *check_columns(TptChecker *checker, TptPlanStep *step, TptList names)
-{
-    const TptSchema *all = step->producer->schema;
-    TptField *fields = TPT_NEW_ARRAY(checker->arena, TptField, names.count);
-    size_t *projection = TPT_NEW_ARRAY(checker->arena, size_t, names.count);
-    bool unchanged = all != NULL && names.count == all->count;
-
-    if (all == NULL || names.count == 0)
-        return all;
-    for (size_t i = 0; i < names.count; i++) {
-        const TptAstName *name = names.items[i];
-        ptrdiff_t column = tpt_schema_find(all, name->text);
-
-        if (column < 0) {
-            report_missing_column(checker, all, name);
-            return NULL;
-        }
-        projection[i] = (size_t)column;
-        fields[i] = all->fields[column];
-        unchanged &= projection[i] == i;
-    }
-    step->projection = unchanged ? NULL : projection;
-    return TPT_BOX(checker->arena, TptSchema, all->name, fields, names.count);
-}
-
-static bool same_structure(const TptSchema *left, const TptSchema *right)
-{
-    for (size_t i = 0; i < left->count && left->count == right->count; i++) {
-        const TptType *type = &left->fields[i].type;
-
-        if (!tpt_type_same(type, &right->fields[i].type) ||
-            type->ansi_date != right->fields[i].type.ansi_date)
-            return false;
-    }
-    return left->count == right->count;
+    if (filter != NULL)
+        *schema = tpt_check_use(checker, filter, 1U << TPT_FILTER, "VIA").schema.written;
 }
 
 /* The manual wants SCHEMA * on a consumer, but TPT runs one that names a schema that fits. */
-static void give_schema(TptChecker *checker, TptPlanOperator *consumer, const TptSchema *delivered)
+static void give_schema(TptChecker *checker, TptUse use, const TptSchema *delivered)
 {
-    if (consumer->schema == NULL || delivered == NULL) {
-        consumer->schema = delivered;
-    } else if (same_structure(consumer->schema, delivered)) {
-        tpt_report_warning(checker->diagnostics, consumer->span,
-                           "consumer \"%s\" names a schema, where SCHEMA * is expected",
-                           consumer->name);
-    } else {
-        tpt_report_error(checker->diagnostics, consumer->span,
-                         "TPT03107: consumer \"%s\" names the schema \"%s\", whose columns differ "
-                         "from those that the SELECT delivers",
-                         consumer->name, consumer->schema->name)
-            ->hint = "Define the consumer with SCHEMA *.";
-        consumer->schema = NULL;
+    const TptSchema *named = use.schema.written;
+
+    use.op->schema = delivered;
+    if (named == NULL || delivered == NULL)
+        return;
+    if (tpt_same_structure(named, delivered)) {
+        use.op->schema = named;
+        tpt_advise(checker, TPT_RULE_CONSUMER_SCHEMA, use.op->span,
+                   "consumer \"%s\" names a schema, where SCHEMA * is expected", use.op->name);
+        return;
+    }
+    tpt_report_error(checker->diagnostics, use.op->span,
+                     "TPT03107: consumer \"%s\" names the schema \"%s\", whose columns differ from "
+                     "those that the SELECT delivers",
+                     use.op->name, named->name)
+        ->hint = "Define the consumer with SCHEMA *.";
+    use.op->schema = NULL;
+}
+
+static void check_target(TptChecker *checker, const TptPlanStep *step, const TptAstTarget *written,
+                         TptUse use)
+{
+    TptList selects = step->syntax->apply->selects;
+    const TptSchema *delivered = step->delivered;
+    TptPlanOperator *op = use.op;
+
+    check_filter(checker, written->filter, &delivered);
+    if (op == NULL)
+        return;
+    if (op->type->role == TPT_STANDALONE && selects.count > 0)
+        tpt_report_error(checker->diagnostics, ((const TptAstSelect *)selects.items[0])->span,
+                         "operator \"%s\" is standalone, so it takes no SELECT", op->name);
+    else if (op->type->role == TPT_STANDALONE && step->targets.count > 1)
+        tpt_report_error(checker->diagnostics, op->span,
+                         "operator \"%s\" is standalone, so it needs a step of its own", op->name);
+    else if (op->type->role == TPT_CONSUMER && selects.count == 0 &&
+             !(op->type->kind == TPT_OPERATOR_UPDATE && tpt_attribute_flag(op, "DeleteTask")))
+        tpt_report_error(checker->diagnostics, op->span,
+                         "consumer \"%s\" needs a SELECT to give it rows", op->name);
+    else if (op->type->role == TPT_CONSUMER)
+        give_schema(checker, use, delivered);
+    if (op->type->kind == TPT_OPERATOR_FILE_WRITER)
+        tpt_check_file_operator(checker, op);
+    tpt_check_groups(checker, op, written->branches);
+}
+
+static const TptSchema *check_source(TptChecker *checker, const TptAstSelect *select,
+                                     TptPlanOperator *producer)
+{
+    const TptText *query =
+        tpt_has_attribute(producer, "SqlDialect") ? tpt_first_value(producer, "SelectStmt") : NULL;
+
+    if (producer->type->kind == TPT_OPERATOR_FILE_READER)
+        tpt_check_file_operator(checker, producer);
+    if (query != NULL)
+        producer->query = tpt_check_sql(checker, producer, query, TPT_SQL_FOR_QUERY);
+    check_filter(checker, select->filter, &producer->schema);
+    return tpt_check_select(checker, select, producer);
+}
+
+static void check_sources(TptChecker *checker, TptPlanStep *step, const TptUse *producers)
+{
+    TptList selects = step->syntax->apply->selects;
+
+    for (size_t i = 0; i < selects.count; i++) {
+        const TptAstSelect *select = selects.items[i];
+        const TptSchema *delivered =
+            producers[i].op != NULL ? check_source(checker, select, producers[i].op) : NULL;
+
+        if (i == 0)
+            step->delivered = delivered;
+        else if (delivered != NULL && step->delivered != NULL &&
+                 !tpt_same_structure(delivered, step->delivered))
+            tpt_report_error(
+                checker->diagnostics, select->span,
+                "the columns of this SELECT differ in number or type from those of the first");
     }
 }
 
-static const TptSchema *check_select(TptChecker *checker, TptPlanStep *step,
-                                     const TptAstSelect *select)
+TptPlanStep *tpt_check_step(TptChecker *checker, const TptAstStep *syntax)
 {
-    if (select->filter != NULL)
-        check_use(checker, select->filter, 1U << TPT_FILTER, "VIA");
-    step->producer = check_use(checker, select->producer, 1U << TPT_PRODUCER, "FROM");
-    if (step->producer == NULL)
-        return NULL;
-    if (step->producer->type->kind == TPT_OPERATOR_FILE_READER)
-        tpt_check_file_operator(checker, step->producer);
-    else
-        step->query = tpt_check_sql(
-            checker, step->producer,
-            tpt_attribute_given(step->producer, "SelectStmt")->texts.items[0], TPT_SQL_FOR_QUERY);
-    return check_columns(checker, step, select->columns);
-}
+    const TptAstApply *apply = syntax->apply;
+    TptPlanStep *step =
+        TPT_BOX(checker->arena, TptPlanStep,
+                syntax->name != NULL ? syntax->name->text : "MAIN_STEP", .syntax = syntax);
+    TptUse producers[MOST_OPERATORS] = {0};
+    TptUse targets[MOST_OPERATORS] = {0};
 
-const TptPlanStep *tpt_check_step(TptChecker *checker, const char *name, const TptAstApply *apply)
-{
-    TptPlanStep *step = TPT_BOX(checker->arena, TptPlanStep, .name = name);
-    const TptSchema *delivered =
-        apply->select != NULL ? check_select(checker, step, apply->select) : NULL;
-    TptPlanOperator *target =
-        check_use(checker, apply->target, 1U << TPT_CONSUMER | 1U << TPT_STANDALONE, "TO");
-
-    if (apply->filter != NULL)
-        check_use(checker, apply->filter, 1U << TPT_FILTER, "VIA");
-    if (target == NULL)
+    if (apply->selects.count > MOST_OPERATORS || apply->targets.count > MOST_OPERATORS) {
+        tpt_report_error(checker->diagnostics, syntax->span,
+                         "a step has at most %d producers and %d targets", MOST_OPERATORS,
+                         MOST_OPERATORS);
         return step;
-    step->target = target;
-    if (target->type->role == TPT_STANDALONE && apply->select != NULL)
-        tpt_report_error(checker->diagnostics, apply->select->span,
-                         "operator \"%s\" is standalone, so it takes no SELECT", target->name);
-    else if (target->type->role == TPT_CONSUMER && apply->select == NULL)
-        tpt_report_error(checker->diagnostics, target->span,
-                         "consumer \"%s\" needs a SELECT to give it rows", target->name);
-    else if (target->type->role == TPT_CONSUMER)
-        give_schema(checker, target, delivered);
-    if (target->type->kind == TPT_OPERATOR_FILE_WRITER)
-        tpt_check_file_operator(checker, target);
-    tpt_check_groups(checker, step, apply->groups);
+    }
+    for (size_t i = 0; i < apply->selects.count; i++) {
+        producers[i] =
+            tpt_check_use(checker, ((const TptAstSelect *)apply->selects.items[i])->producer,
+                          1U << TPT_PRODUCER, "FROM");
+        if (producers[i].op != NULL)
+            tpt_list_add(checker->arena, &step->producers, producers[i].op);
+    }
+    for (size_t i = 0; i < apply->targets.count; i++) {
+        targets[i] = tpt_check_use(checker, ((const TptAstTarget *)apply->targets.items[i])->op,
+                                   1U << TPT_CONSUMER | 1U << TPT_STANDALONE, "TO");
+        if (targets[i].op != NULL)
+            tpt_list_add(checker->arena, &step->targets, targets[i].op);
+    }
+    tpt_settle_schemas(checker, step, producers, apply->selects.count);
+    check_sources(checker, step, producers);
+    for (size_t i = 0; i < apply->targets.count; i++)
+        check_target(checker, step, apply->targets.items[i], targets[i]);
+    if (checker->options.connector != NULL)
+        tpt_check_live(checker, step);
     return step;
 }

@@ -10,6 +10,35 @@ void tpt_common_options_clear(TptCommonOptions *options)
     g_free(options->settings_file);
 }
 
+bool tpt_names_a_server(const TptCommonOptions *options)
+{
+    return options->targets != NULL || options->local;
+}
+
+/* GLib would take TPT's -s1 for two flags. */
+static GStrv separate_values(char **argv, const GOptionEntry *entries)
+{
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    bool is_value = true;
+
+    for (; *argv != NULL; argv++) {
+        const char *argument = *argv;
+        bool takes_value = false;
+
+        for (const GOptionEntry *entry = entries;
+             !is_value && *argument == '-' && entry->long_name != NULL; entry++)
+            takes_value |= entry->short_name != '\0' && entry->short_name == argument[1] &&
+                           entry->arg != G_OPTION_ARG_NONE;
+        is_value = takes_value && argument[2] == '\0';
+        if (takes_value && !is_value)
+            g_strv_builder_add_many(arguments, (char[]){'-', argument[1], '\0'}, argument + 2,
+                                    NULL);
+        else
+            g_strv_builder_add(arguments, argument);
+    }
+    return g_strv_builder_end(arguments);
+}
+
 bool tpt_parse_arguments(char **argv, const char *command, const char *summary,
                          const GOptionEntry *entries, TptCommonOptions *common, GError **error)
 {
@@ -24,12 +53,12 @@ bool tpt_parse_arguments(char **argv, const char *command, const char *summary,
         {NULL},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_auto(GStrv) arguments = g_strdupv(argv);
+    g_auto(GStrv) arguments = separate_values(argv, entries);
     g_autoptr(GError) mistake = NULL;
 
-    /* A target may hold a password, which must not stay in the process list. */
+    /* A target or a job variable may hold a password, which must not stay in the process list. */
     for (char **argument = argv + 1; *argument != NULL; argument++) {
-        if (strstr(*argument, "://") != NULL)
+        if (strstr(*argument, "://") != NULL || strchr(*argument, '=') != NULL)
             memset(*argument, '*', strlen(*argument));
     }
     g_set_prgname(command);

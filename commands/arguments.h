@@ -12,6 +12,8 @@ typedef struct {
 } TptCommonOptions;
 
 void tpt_common_options_clear(TptCommonOptions *options);
+/* On the command line, as opposed to in the environment. */
+bool tpt_names_a_server(const TptCommonOptions *options);
 /* Reads the common options and the command's own `entries`. Blanks out passwords in `argv`. */
 bool tpt_parse_arguments(char **argv, const char *command, const char *summary,
                          const GOptionEntry *entries, TptCommonOptions *common, GError **error);

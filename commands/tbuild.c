@@ -3,83 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "arguments.h"
+#include "tbuild_options.h"
+#include "tpt/base/strings.h"
 #include "tpt/checker/checker.h"
 #include "tpt/operators/operators.h"
 #include "tpt/postgres/servers.h"
-
-typedef struct {
-    TptCommonOptions common;
-    char *script;
-    char *job_name;
-    char *log_directory;
-    char *checkpoint_directory;
-    char **ignored;
-    char **unsupported;
-    char **bare;
-    gboolean check;
-    gboolean goes_on;
-    gboolean unused;
-} Options;
-
-static void clear_options(Options *options)
-{
-    g_free(options->script);
-    g_free(options->job_name);
-    tpt_common_options_clear(&options->common);
-    g_free(options->log_directory);
-    g_free(options->checkpoint_directory);
-    g_strfreev(options->ignored);
-    g_strfreev(options->unsupported);
-    g_strfreev(options->bare);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
-
-static bool parse_options(Options *options, char **argv, GError **error)
-{
-    const GOptionArg text = G_OPTION_ARG_FILENAME;
-    const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
-    const GOptionArg flag = G_OPTION_ARG_NONE;
-    const GOptionEntry entries[] = {
-        {"file", 'f', 0, text, &options->script, "The job script", "FILE"},
-        {"job-name", 'j', 0, text, &options->job_name, "The job's name; by default yours", "NAME"},
-        {"check", 0, 0, flag, &options->check, "Check the script, and run nothing"},
-        {"log-directory", 'L', 0, text, &options->log_directory, "Where the job log goes", "DIR"},
-        /* TPT's options that would change what a job does. */
-        {"variables", 'u', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
-        {"variable-file", 'v', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
-        {"start-step", 's', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
-        {"encoding", 'e', G_OPTION_FLAG_HIDDEN, texts, &options->unsupported},
-        {"no-stop", 'n', G_OPTION_FLAG_HIDDEN, flag, &options->goes_on},
-        /* Those for tuning, tracing and restarts, which leave its result as it is. */
-        {"checkpoint-interval", 'z', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
-        {"restarts", 'R', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
-        {"restart-wait", 'w', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
-        {"latency", 'l', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
-        {"shared-memory", 'h', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
-        {"start-timeout", 'W', G_OPTION_FLAG_HIDDEN, texts, &options->ignored},
-        {"debug", 'd', G_OPTION_FLAG_HIDDEN, flag, &options->unused},
-        {"trace", 't', G_OPTION_FLAG_HIDDEN, flag, &options->unused},
-        {"cycle", 'C', G_OPTION_FLAG_HIDDEN, flag, &options->unused},
-        {"checkpoint-directory", 'r', G_OPTION_FLAG_HIDDEN, text, &options->checkpoint_directory},
-        {G_OPTION_REMAINING, 0, 0, texts, &options->bare, NULL, "[JOB_NAME]"},
-        {NULL},
-    };
-
-    if (!tpt_parse_arguments(argv, "tbuild",
-                             "Runs a Teradata Parallel Transporter job script on PostgreSQL.",
-                             entries, &options->common, error))
-        return false;
-    if (options->bare != NULL && (options->bare[1] != NULL || options->job_name != NULL))
-        return tpt_fail_usage(error, "a job has only one name; see tbuild --help");
-    if (options->job_name == NULL)
-        options->job_name = g_strdup(options->bare != NULL ? options->bare[0] : g_get_user_name());
-    if (*options->job_name == '\0' || strchr(options->job_name, '/') != NULL)
-        return tpt_fail_usage(error,
-                              "a job's name cannot be empty or hold a slash; -f names the script");
-    return options->script != NULL || options->common.version ||
-           tpt_fail_usage(error, "name the job script with -f; see tbuild --help");
-}
 
 /* Callers read the log on standard output, or this one line on standard error. */
 static void summarise(const char *line)
@@ -115,7 +43,7 @@ static TptExit run_job(TptJob *job)
                                .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     g_autofree char *summary = NULL;
 
-    job->cancel = interruption = tpt_cancel_new();
+    job->cancel = interruption = tpt_cancel_new(NULL);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     signal(SIGPIPE, SIG_IGN);
@@ -140,39 +68,95 @@ static void announce(TptLog *log, const TptSettings *settings)
     tpt_log_line(log, "Job id is %s, running on %s", tpt_log_job_id(log), g_get_host_name());
 }
 
-/* Prints the findings. After an error, returns NULL. */
-static const TptPlan *compile(TptArena *arena, const TptSource *source, const TptSettings *settings)
+/* Without a log, to standard output alone. */
+static void say(TptLog *log, const char *text)
 {
-    TptDiagnostics diagnostics = {.arena = arena};
-    const TptPlan *plan = tpt_check_script(arena, source, settings, &diagnostics);
-    g_autofree char *findings = tpt_diagnostics_render(&diagnostics);
-    g_autofree char *valid = g_utf8_make_valid(findings, -1);
-
-    fputs(valid, stdout);
-    if (plan != NULL)
-        return plan;
-    puts("Compilation failed due to errors. Execution Plan was not generated.\n"
-         "Job script compilation failed.\n"
-         "Job terminated with status 8.");
-
-    g_auto(GStrv) lines = g_strsplit(findings, "\n", -1);
-    char **first = lines;
-    while (first[1] != NULL && strstr(*first, ": error: ") == NULL)
-        first++;
-    if (!isatty(STDOUT_FILENO))
-        summarise(*first);
-    return NULL;
+    if (log != NULL)
+        tpt_log_line(log, "%s", text);
+    else
+        puts(text);
 }
 
-static TptExit build(const Options *options, GError **error)
+/* Returns whether the job can go on. */
+static bool report_findings(const TptDiagnostics *diagnostics, TptLog *log)
+{
+    g_autofree char *findings = tpt_diagnostics_render(diagnostics);
+    g_autofree char *first_error = tpt_diagnostics_first_error(diagnostics);
+
+    if (*findings != '\0')
+        say(log, g_strchomp(findings));
+    if (first_error == NULL)
+        return true;
+    say(log, "Compilation failed due to errors. Execution Plan was not generated.\n"
+             "Job script compilation failed.\n"
+             "Job terminated with status 8.");
+    if (!isatty(STDOUT_FILENO))
+        summarise(first_error);
+    return false;
+}
+
+static bool find_step(const TptPlan *plan, const char *wanted, size_t *index, GError **error)
+{
+    guint64 number = 0;
+
+    if (g_ascii_string_to_unsigned(wanted, 10, 1, plan->steps.count, &number, NULL)) {
+        *index = number - 1;
+        return true;
+    }
+    for (*index = 0; *index < plan->steps.count; ++*index) {
+        if (tpt_same_name(((const TptPlanStep *)plan->steps.items[*index])->name, wanted))
+            return true;
+    }
+    return tpt_fail_usage(error, "the job has no step \"%s\"", wanted);
+}
+
+static TptExit compile_and_run(const TptBuildOptions *options, TptJob *job, GError **error)
+{
+    /* It holds a check's sessions, which must close before a local server stops. */
+    g_autoptr(TptArena) arena = tpt_arena_new();
+    TptDiagnostics diagnostics = {.arena = arena};
+    TptCheckOptions checks = {options->check ? TPT_CHECK_AS_RUN : TPT_CHECK_TO_RUN,
+                              job->settings,
+                              {.encoding = options->encoding}};
+
+    checks.environment.variables =
+        tpt_read_variables(&options->variables, job->settings, &diagnostics, error);
+    for (char **names = options->allowed; names != NULL && *names != NULL && *error == NULL;
+         names++)
+        tpt_rules_parse(*names, &checks.allowed, error);
+
+    const TptSource *source =
+        *error == NULL ? tpt_source_read_as(arena, options->script, options->encoding, error)
+                       : NULL;
+    if (source == NULL)
+        return TPT_EXIT_USAGE;
+
+    g_autoptr(TptLog) log =
+        options->check ? NULL : tpt_log_open(job->settings->log_directory, job->name, error);
+    if (*error != NULL)
+        return TPT_EXIT_FATAL;
+    if (log != NULL)
+        announce(log, job->settings);
+    checks.environment.job_id =
+        log != NULL ? tpt_log_job_id(log) : tpt_arena_printf(arena, "%s-1", job->name);
+    if (options->check && tpt_names_a_server(&options->common))
+        checks.connector = tpt_connector_new(arena, job->servers, NULL);
+    job->log = log;
+    job->plan = diagnostics.errors == 0 ? tpt_check_script(source, checks, &diagnostics) : NULL;
+    if (!report_findings(&diagnostics, log) || job->plan == NULL ||
+        !tpt_servers_check_distinct(job->servers, tpt_plan_tdpids(arena, job->plan), error) ||
+        (options->start_step != NULL &&
+         !find_step(job->plan, options->start_step, &job->first_step, error)))
+        return TPT_EXIT_USAGE;
+    return options->check ? TPT_EXIT_OK : run_job(job);
+}
+
+static TptExit build(const TptBuildOptions *options, GError **error)
 {
     g_autoptr(TptArena) arena = tpt_arena_new();
     TptSettings *settings = tpt_settings_load(arena, options->common.settings_file, error);
-    const TptSource *source =
-        settings != NULL ? tpt_source_read(arena, options->script, error) : NULL;
-    const TptPlan *plan = source != NULL ? compile(arena, source, settings) : NULL;
 
-    if (plan == NULL)
+    if (settings == NULL)
         return TPT_EXIT_USAGE;
     if (options->log_directory != NULL)
         settings->log_directory = options->log_directory;
@@ -181,27 +165,19 @@ static TptExit build(const Options *options, GError **error)
 
     g_autoptr(TptServers) servers = tpt_servers_new((const char *const *)options->common.targets,
                                                     options->common.local, settings, error);
-    if (servers == NULL ||
-        !tpt_servers_check_distinct(servers, tpt_plan_tdpids(arena, plan), error))
-        return TPT_EXIT_USAGE;
-    if (options->check)
-        return TPT_EXIT_OK;
+    TptJob job = {options->job_name,  .settings = settings,         .classes = tpt_operator_classes,
+                  .servers = servers, .connect = tpt_connector_new, .goes_on = options->goes_on};
 
-    g_autoptr(TptLog) log = tpt_log_open(settings->log_directory, options->job_name, error);
-    if (log == NULL)
-        return TPT_EXIT_FATAL;
-    announce(log, settings);
-    return run_job(&(TptJob){options->job_name, plan, settings, log,
-                             .classes = tpt_operator_classes, .servers = servers});
+    return servers != NULL ? compile_and_run(options, &job, error) : TPT_EXIT_USAGE;
 }
 
 int main(int argc, char **argv)
 {
-    g_auto(Options) options = {0};
+    g_auto(TptBuildOptions) options = {0};
     g_autoptr(GError) error = NULL;
 
     (void)argc;
-    if (!parse_options(&options, argv, &error))
+    if (!tpt_build_options_parse(&options, argv, &error))
         return (int)fail_early(error);
     if (options.common.version) {
         puts("tbuild (pgtpt) " TPT_VERSION);

@@ -4,11 +4,13 @@
 
 #include "arguments.h"
 #include "bteq/bteq.h"
+#include "check/check.h"
 
 static const char usage[] = "Usage:\n"
+                            "  tpt check [OPTION...] PATH... Check job scripts\n"
                             "  tpt sql [OPTION...] FILE...   Run Teradata SQL or BTEQ files\n"
                             "  tpt --version\n\n"
-                            "See tpt sql --help for the options.\n";
+                            "See tpt COMMAND --help for the options.\n";
 
 typedef struct {
     TptCommonOptions common;
@@ -73,7 +75,7 @@ int main(int argc, char **argv)
 
     if (strcmp(command, "--version") == 0)
         return print_version();
-    if (strcmp(command, "sql") != 0) {
+    if (strcmp(command, "sql") != 0 && strcmp(command, "check") != 0) {
         bool asked = strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0;
 
         fputs(usage, asked ? stdout : stderr);
@@ -83,7 +85,7 @@ int main(int argc, char **argv)
     /* A reader that goes away must not stop a script halfway. */
     signal(SIGPIPE, SIG_IGN);
 
-    int status = run_sql(argv + 1, &error);
+    int status = (strcmp(command, "sql") == 0 ? run_sql : tpt_check_command)(argv + 1, &error);
     if (error == NULL && (fflush(stdout) != 0 || ferror(stdout)))
         tpt_fail_errno(&error, "cannot write the output");
     if (error == NULL)

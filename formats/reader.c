@@ -99,6 +99,15 @@ static void apply_types(TptReader *reader, TptBatch *batch)
     }
 }
 
+static void rewrite_vardates(const TptSchema *schema, TptBatch *batch)
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        for (size_t row = 0; row < batch->rows && schema->fields[i].vardate != NULL; row++)
+            tpt_vardate_rewrite(schema->fields[i].vardate, tpt_batch_row(batch, row) + i,
+                                batch->arena);
+    }
+}
+
 /* Drops a byte order mark, and names the kinds of file that are often given by mistake. */
 static bool check_start(const TptReader *reader, TptBuffer *data, GError **error)
 {
@@ -220,6 +229,8 @@ bool tpt_reader_next(TptReader *reader, TptBatch **result, GError **error)
     batch->empty_is_absent = reader->layout->empty_is_null;
     tpt_transcode_batch(batch, reader->layout->charset, TPT_TO_UTF8);
     apply_types(reader, batch);
+    rewrite_vardates(reader->layout->schema, batch);
+    batch->may_have_invalid = true;
     batch->starts_source = !reader->sent_rows;
     reader->sent_rows = true;
     *result = g_steal_pointer(&batch);

@@ -64,16 +64,22 @@ static bool format_record(TptWriter *writer, const TptValue *values, size_t row,
     return true;
 }
 
-static bool encode_text(const TptWriter *writer, TptBatch *batch, GError **error)
+/* Blanks stand for a missing date in Text, and may be passed on. Other invalid values may not. */
+static bool check_values(const TptWriter *writer, TptBatch *batch, GError **error)
 {
-    if (writer->layout->charset->iconv_name == NULL)
+    if (writer->layout->charset->iconv_name == NULL && !batch->may_have_invalid)
         return true;
     tpt_transcode_batch(batch, writer->layout->charset, TPT_FROM_UTF8);
     for (size_t i = 0; i < batch->rows * batch->columns; i++) {
-        if (batch->values[i].kind == TPT_VALUE_INVALID &&
-            batch->values[i].outcome == TPT_BAD_ENCODING)
+        const TptValue *value = &batch->values[i];
+
+        if (value->kind == TPT_VALUE_INVALID &&
+            tpt_length_without_padding(value->bytes, value->length) > 0)
             return tpt_writer_refuse(writer, i / batch->columns, i % batch->columns,
-                                     "has a character that the job's character set lacks", error);
+                                     value->outcome == TPT_BAD_ENCODING
+                                         ? "has a character that the job's character set lacks"
+                                         : tpt_outcome_info(value->outcome)->reason,
+                                     error);
     }
     return true;
 }
@@ -83,7 +89,7 @@ bool tpt_writer_format(TptWriter *writer, TptBatch *batch, GError **error)
     bool delimited = writer->layout->format == TPT_DELIMITED;
 
     writer->bytes.size = 0;
-    if (!encode_text(writer, batch, error) ||
+    if (!check_values(writer, batch, error) ||
         (delimited && !tpt_format_delimited(writer, batch, error)))
         return false;
     for (size_t row = 0; row < batch->rows && !delimited; row++) {

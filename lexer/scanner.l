@@ -13,6 +13,7 @@
 %}
 
 word          [A-Za-z_][A-Za-z0-9_$#]*
+exponent      [Ee][-+]?[0-9]+
 open_string   '([^']|'')*
 open_name     \"([^"\n]|\"\")*
 open_comment  "/*"([^*]|\*+[^*/])*
@@ -28,7 +29,10 @@ open_comment  "/*"([^*]|\*+[^*/])*
 {open_name}\"           return TPT_TOKEN_QUOTED_NAME;
 {open_string}'          return TPT_TOKEN_STRING;
 [0-9]+                  return TPT_TOKEN_INTEGER;
-@{word}                 return TPT_TOKEN_VARIABLE;
+([0-9]+\.[0-9]*|\.[0-9]+){exponent}? |
+[0-9]+{exponent}        return TPT_TOKEN_NUMBER;
+[<>]=?|"<>"|[!^]=       return TPT_TOKEN_COMPARISON;
+@{word}|@'{word}'       return TPT_TOKEN_VARIABLE;
 \$\$?{word}             return TPT_TOKEN_TEMPLATE;
 "||"                    return TPT_TOKEN_CONCATENATE;
 

@@ -7,6 +7,7 @@ const TptOperatorClass *const tpt_operator_classes[] = {
     [TPT_OPERATOR_FILE_WRITER] = &tpt_file_writer_class,
     [TPT_OPERATOR_DDL] = &tpt_ddl_class,
     [TPT_OPERATOR_EXPORT] = &tpt_export_class,
+    [TPT_OPERATOR_SELECTOR] = &tpt_selector_class,
     [TPT_OPERATOR_LOAD] = &tpt_load_class,
     [TPT_OPERATOR_STREAM] = &tpt_stream_class,
 };

@@ -3,6 +3,15 @@
 /* A session takes some milliseconds to open, in which another moves about this much. */
 enum { BYTES_WORTH_A_SESSION = 2 * 1024 * 1024, MOST_SESSIONS = 16 };
 
+TptLogon tpt_logon_of(const TptPlanOperator *op)
+{
+    return (TptLogon){.tdpid = tpt_attribute_text(op, "TdpId"),
+                      .user = tpt_attribute_text(op, "UserName"),
+                      .password = tpt_attribute_text(op, "UserPassword"),
+                      .working_database = tpt_attribute_text(op, "WorkingDatabase"),
+                      .require_tls = tpt_attribute_choice(op, "DataEncryption") == 1};
+}
+
 TptSession *tpt_database_open(TptDatabase *database, TptOperator *op, GError **error)
 {
     const TptPlanOperator *plan = op->plan;
@@ -10,11 +19,7 @@ TptSession *tpt_database_open(TptDatabase *database, TptOperator *op, GError **e
 
     *database = (TptDatabase){
         .op = op,
-        .logon = {.tdpid = tpt_attribute_text(plan, "TdpId"),
-                  .user = tpt_attribute_text(plan, "UserName"),
-                  .password = tpt_attribute_text(plan, "UserPassword"),
-                  .working_database = tpt_attribute_text(plan, "WorkingDatabase"),
-                  .require_tls = tpt_attribute_choice(plan, "DataEncryption") == 1},
+        .logon = tpt_logon_of(plan),
         .started = time(NULL),
         .opened_at = g_get_monotonic_time(),
         .processor_time_before = clock(),

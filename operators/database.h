@@ -17,6 +17,8 @@ typedef struct {
     gint64 phase_ended_at;
 } TptDatabase;
 
+TptLogon tpt_logon_of(const TptPlanOperator *op);
+
 /* Prints the opening lines, and returns the first session. The database owns its sessions. */
 TptSession *tpt_database_open(TptDatabase *database, TptOperator *op, GError **error);
 /* Closes the sessions, which undoes their open transactions. */

@@ -29,7 +29,7 @@ static bool run_ddl(TptOperator *op, unsigned thread, GError **error)
 
     (void)thread;
     tpt_operator_say(op, "sending SQL requests");
-    TPT_EACH (const TptPlanGroup, group, op->step->groups) {
+    TPT_EACH (const TptPlanGroup, group, op->plan->groups) {
         g_autoptr(GError) failure = NULL;
 
         if (tpt_executor_run_group(executor, group->requests, &failure))
@@ -51,4 +51,5 @@ static void close_ddl(TptOperator *op)
     tpt_database_close(&((Ddl *)op->state)->database);
 }
 
-const TptOperatorClass tpt_ddl_class = {"SQL DDL", sizeof(Ddl), open_ddl, run_ddl, NULL, close_ddl};
+const TptOperatorClass tpt_ddl_class = {"SQL DDL", sizeof(Ddl), open_ddl, run_ddl,
+                                        NULL,      NULL,        close_ddl};

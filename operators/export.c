@@ -1,4 +1,5 @@
-/* The EXPORT operator. It has a thread for each session, whatever the script's instance count. */
+/* EXPORT and SELECTOR. They have a thread for each session, whatever the script's instance count.
+ */
 #include <stdatomic.h>
 
 #include "classes.h"
@@ -16,6 +17,11 @@ static bool join(void *export, TptSession *session, GError **error)
     return tpt_export_join(export, session, error);
 }
 
+static bool is_selector(const TptOperator *op)
+{
+    return op->plan->type->kind == TPT_OPERATOR_SELECTOR;
+}
+
 static bool open_export(TptOperator *op, GError **error)
 {
     Exporter *self = op->state;
@@ -24,7 +30,7 @@ static bool open_export(TptOperator *op, GError **error)
     if (session == NULL)
         return false;
     tpt_operator_say(op, "sending SELECT request");
-    self->export = tpt_export_open(op->arena, session, op->step->query, op->plan->schema,
+    self->export = tpt_export_open(op->arena, session, op->plan->query, op->plan->schema,
                                    op->plan->name, error);
     if (self->export == NULL)
         return false;
@@ -35,6 +41,8 @@ static bool open_export(TptOperator *op, GError **error)
                                    tpt_database_sessions_for(&self->database, size.divisible_bytes),
                                    join, self->export, error))
         return false;
+    if (is_selector(op))
+        tpt_operator_say(op, "retrieving data");
     tpt_database_begin_phase(&self->database, "Export");
     op->threads = (unsigned)self->database.sessions.count;
     return true;
@@ -61,14 +69,16 @@ static bool commit_export(TptOperator *op, GError **error)
 {
     Exporter *self = op->state;
 
-    tpt_database_end_phase(&self->database);
     TPT_EACH (TptSession, session, self->database.sessions) {
         if (!tpt_session_commit(session, error))
             return false;
     }
-    tpt_operator_say(op, "entering End Export Phase");
+    if (!is_selector(op)) {
+        tpt_database_end_phase(&self->database);
+        tpt_operator_say(op, "entering End Export Phase");
+    }
     tpt_operator_say(op, "Total Rows Exported:  %" G_GUINT64_FORMAT, (uint64_t)self->rows);
-    tpt_operator_say(op, "Total Rows Discarded: 0");
+    tpt_operator_say(op, is_selector(op) ? "finished retrieving data" : "Total Rows Discarded: 0");
     return true;
 }
 
@@ -78,5 +88,9 @@ static void close_export(TptOperator *op)
 }
 
 const TptOperatorClass tpt_export_class = {
-    "Export", sizeof(Exporter), open_export, run_export, commit_export, close_export,
+    "Export", sizeof(Exporter), open_export, run_export, NULL, commit_export, close_export,
+};
+
+const TptOperatorClass tpt_selector_class = {
+    "SQL Selector", sizeof(Exporter), open_export, run_export, NULL, commit_export, close_export,
 };

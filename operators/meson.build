@@ -1,4 +1,5 @@
 sources += files(
+  'catalogs.c',
   'classes.c',
   'database.c',
   'dataconnector/connector.c',

@@ -24,47 +24,73 @@ bool tpt_grammar_accepts(tpt_grammar_pstate *state, int token);
 }
 
 %code {
-#define YYMAXDEPTH 500
+#define YYMAXDEPTH 1000
 #define YYLLOC_DEFAULT(span, parts, count)                                                         \
     ((span) = (count) > 0 ? tpt_span_join(YYRHSLOC(parts, 1), YYRHSLOC(parts, count))              \
                           : YYRHSLOC(parts, 0))
 #define NODE(...) TPT_BOX(parser->arena, __VA_ARGS__)
 #define NONE ((TptList){0})
+#define NO_PIECES ((TptPieces){0})
 #define APPEND(list, item) tpt_ast_append(parser, list, item)
 #define ADD_TO_JOB(list, item) tpt_list_add(parser->arena, &parser->job->list, item)
+#define EXPRESSION(kind, span, left, right) tpt_ast_expression(parser, TPT_AST_##kind, span, left, right)
+#define LEAF(kind, span) tpt_ast_with_token(EXPRESSION(kind, span, NULL, NULL), tpt_ast_name(parser, span))
 
 static void yyerror(const TptSpan *span, TptParser *parser, const char *message)
 {
     (void)message;
-    tpt_report_error(parser->diagnostics, *span, "parentheses are nested too deeply");
+    tpt_report_error(parser->diagnostics, *span, "this is nested too deeply");
 }
 }
 
-%token END 0 "the end of the script"
-%token WORD "a name" QUOTED_NAME "a quoted name" STRING "a string" INTEGER "a number"
-%token CONCATENATE "'||'" OTHER
-%token APPLY ATTRIBUTES CHARACTER DEFINE DESCRIPTION EXTERNAL FROM INPUT JOB NAME
-%token NULL "NULL" OPERATOR OUTPUT SCHEMA SELECT SET STEP TO TYPE USING VIA OPTION "a DML option"
+%token EOF 0 "the end of the script"
+%token WORD "a name" QUOTED_NAME "a quoted name" STRING "a string" INTEGER "a number" NUMBER
+%token TEMPLATE "a template" UNSET CONCATENATE "'||'" COMPARISON "a comparison" OTHER
+%token OPTION "a DML option" INSERT_MACRO "$INSERT" VALUE_ONLY
+%token ADJUST ALL AND APPLY AS ATTRIBUTES CASE CAST CHARACTER DEFINE DELIMITED DESCRIPTION ELSE END
+%token EXTERNAL FROM INCLUDE INPUT IS JOB MSGCATALOG NAME NOT NULL "NULL" OF OPERATOR OR OUTPUT SCHEMA
+%token SELECT SET STEP TABLE THEN TO TYPE UNICODE UNION USING VIA WHEN WHERE OLD_CLAUSE
 
-%type <const TptAstName *> name charset_name instances
+%precedence BARE_INSERT
+%precedence STRING UNSET
+%left OR
+%left AND
+%precedence NOT
+%nonassoc '=' COMPARISON IS
+%left '+' '-' CONCATENATE
+%left '*' '/'
+%precedence SIGN
+
+%type <bool> delimited adjust
+%type <const TptAstName *> name plain_name charset_name operator_name
 %type <TptAstPhrase *> phrase words option
-%type <TptList> columns column_list pieces elements attributes attribute_list names
-%type <TptList> groups group_list statements options
-%type <const TptText *> text scalar element external_name
+%type <TptPieces> pieces scalar
+%type <TptList> columns column_list elements attributes attribute_list names items
+%type <TptList> targets branches whens groups statements options selects query
+%type <const TptText *> text element external_name instances
 %type <const TptAstValue *> value
 %type <const TptAstAttribute *> attribute
-%type <const TptAstSchemaUse *> schema_use
+%type <TptAstSchema *> schema_body
+%type <const TptAstSchemaUse *> schema_use schema_argument
 %type <TptAstSchemaClause> schema_clause
 %type <const TptAstOperatorUse *> operator_use via
-%type <const TptAstGroup *> group
+%type <const TptAstStatement *> statement
+%type <const TptAstGroup *> group bare_group
+%type <const TptAstTarget *> target
+%type <const TptAstItem *> item
 %type <const TptAstSelect *> select
 %type <const TptAstApply *> apply
+%type <const TptAstExpression *> expression where
+%type <TptAstExpression *> cases
 
 %%
 
-script
+start
     : charset DEFINE JOB name description '(' body ')' optional_semicolon
-        { parser->job->name = $name; }
+        { parser->job->span = @name; }
+    | charset body
+    | VALUE_ONLY value
+        { parser->value = $value; }
     ;
 
 charset
@@ -89,6 +115,8 @@ body_item
         { ADD_TO_JOB(steps, NODE(TptAstStep, NULL, $apply, @apply)); }
     | STEP name '(' definitions apply ')' ';'
         { ADD_TO_JOB(steps, NODE(TptAstStep, $name, $apply, @name)); }
+    | STEP name '(' definitions ')' ';'
+        { ADD_TO_JOB(steps, NODE(TptAstStep, $name, NULL, @name)); }
     ;
 
 definitions
@@ -97,13 +125,36 @@ definitions
     ;
 
 definition
-    : DEFINE SCHEMA name description columns ';'
-        { ADD_TO_JOB(schemas, NODE(TptAstSchema, $name, $columns)); }
-    | DEFINE OPERATOR name empty_parentheses description TYPE words schema_clause external_name
-      attributes ';'
+    : DEFINE SCHEMA name description adjust schema_body ';'
+        { $schema_body->name = $name; $schema_body->adjust_unicode = $adjust; ADD_TO_JOB(schemas, $schema_body); }
+    | DEFINE OPERATOR name empty_parentheses description TYPE words schema_clause old_clauses
+      external_name attributes ';'
         { ADD_TO_JOB(operators, NODE(TptAstOperator, $name, $words, $schema_clause, $external_name,
                                      $attributes)); }
+    /* SET CHECKPOINT INTERVAL 60 SECONDS. The lexer has taken every SET of a variable. */
+    | SET WORD WORD INTEGER WORD ';'
+    | INCLUDE UNSET
+        { tpt_ast_unset(parser, @UNSET); parser->job->damaged = true; }
     | DEFINE error ';'
+    ;
+
+adjust
+    : %empty         { $$ = false; }
+    | ADJUST UNICODE { $$ = true; }
+    ;
+
+schema_body
+    : columns                    { $$ = NODE(TptAstSchema, .columns = $columns); }
+    | delimited text             { $$ = NODE(TptAstSchema, .table = $text, .delimited = $delimited); }
+    | FROM TABLE delimited text  { $$ = NODE(TptAstSchema, .table = $text, .delimited = $delimited); }
+    | FROM SELECT delimited text { $$ = NODE(TptAstSchema, .query = $text, .delimited = $delimited); }
+    | FROM SELECT delimited OF OPERATOR name empty_parentheses
+        { $$ = NODE(TptAstSchema, .query_operator = $name, .delimited = $delimited); }
+    ;
+
+delimited
+    : %empty    { $$ = false; }
+    | DELIMITED { $$ = true; }
     ;
 
 columns
@@ -127,7 +178,9 @@ phrase
     | phrase '(' size ',' INTEGER ')'
                             { $$ = tpt_ast_add_number(tpt_ast_add_number($1, @size), @5); }
     | phrase '(' phrase ')' { $$ = tpt_ast_add_phrase(parser, $1, $3); }
-    | phrase '(' STRING ')'
+    | phrase '(' text ')'   { $$ = $1; $$->strings = APPEND($1->strings, $text); }
+    | phrase STRING
+        { $$ = $1; $$->strings = APPEND($1->strings, tpt_ast_text(parser, tpt_ast_add_piece(parser, NO_PIECES, @2), @2)); }
     ;
 
 size
@@ -146,12 +199,23 @@ schema_clause
 schema_use
     : SCHEMA name    { $$ = NODE(TptAstSchemaUse, .name = $name, .span = @$); }
     | SCHEMA '*'     { $$ = NODE(TptAstSchemaUse, .span = @$); }
-    | SCHEMA columns { $$ = NODE(TptAstSchemaUse, .columns = $columns, .span = @$); }
+    | SCHEMA columns { $$ = NODE(TptAstSchemaUse, NULL, NODE(TptAstSchema, .columns = $columns), @$); }
+    ;
+
+/* ALLOW PARALLEL MULTIPHASE and MSGCATALOG, which mean nothing any more. */
+old_clauses
+    : %empty
+    | old_clauses old_clause
+    ;
+
+old_clause
+    : OLD_CLAUSE
+    | MSGCATALOG text
     ;
 
 external_name
-    : %empty             { $$ = NULL; }
-    | EXTERNAL NAME text { $$ = $text; }
+    : %empty                         { $$ = NULL; }
+    | EXTERNAL NAME text old_clauses { $$ = $text; }
     ;
 
 attributes
@@ -171,14 +235,14 @@ attribute
     ;
 
 value
-    : scalar           { $$ = NODE(TptAstValue, APPEND(NONE, $scalar), @$); }
+    : scalar           { $$ = tpt_ast_scalar_value(parser, $scalar, @$); }
     | '[' elements ']' { $$ = NODE(TptAstValue, $elements, @$); }
     ;
 
 scalar
-    : text
-    | INTEGER     { $$ = tpt_text_of_span(parser->arena, @$); }
-    | '-' INTEGER { $$ = tpt_text_of_span(parser->arena, @$); }
+    : pieces
+    | INTEGER     { $$ = tpt_ast_add_piece(parser, NO_PIECES, @$); }
+    | '-' INTEGER { $$ = tpt_ast_add_piece(parser, NO_PIECES, @$); }
     ;
 
 elements
@@ -187,35 +251,61 @@ elements
     ;
 
 element
-    : scalar
-    | NULL { $$ = NULL; }
+    : scalar { $$ = tpt_ast_text(parser, $scalar, @$); }
+    | NULL   { $$ = NULL; }
+    | %empty { $$ = NULL; }
     ;
 
 apply
-    : APPLY groups TO operator_use via select ';'
-        { $$ = NODE(TptAstApply, $groups, $operator_use, $via, $select); }
-    | APPLY error ';'
-        { $$ = NULL; }
+    : targets query ';' { $$ = NODE(TptAstApply, $targets, $query); }
+    | APPLY error ';'   { $$ = NULL; }
+    ;
+
+targets
+    : target             { $$ = APPEND(NONE, $target); }
+    | targets ',' target { $$ = APPEND($1, $target); }
+    ;
+
+target
+    : APPLY branches TO operator_use via { $$ = NODE(TptAstTarget, $branches, $operator_use, $via); }
+    ;
+
+branches
+    : %empty                     { $$ = NONE; }
+    | groups                     { $$ = APPEND(NONE, NODE(TptAstBranch, NULL, $groups)); }
+    | CASE whens END             { $$ = $whens; }
+    | CASE whens ELSE groups END { $$ = APPEND($whens, NODE(TptAstBranch, NULL, $groups)); }
+    ;
+
+whens
+    : WHEN expression THEN groups       { $$ = APPEND(NONE, NODE(TptAstBranch, $expression, $groups)); }
+    | whens WHEN expression THEN groups { $$ = APPEND($1, NODE(TptAstBranch, $expression, $groups)); }
     ;
 
 groups
-    : %empty { $$ = NONE; }
-    | group_list
-    ;
-
-group_list
-    : group                { $$ = APPEND(NONE, $group); }
-    | group_list ',' group { $$ = APPEND($1, $group); }
+    : group             { $$ = APPEND(NONE, $group); }
+    | groups ',' group  { $$ = APPEND($1, $group); }
+    | groups bare_group { $$ = APPEND($1, $bare_group); }
     ;
 
 group
-    : text options               { $$ = NODE(TptAstGroup, APPEND(NONE, $text), $options, @text); }
+    : bare_group
     | '(' statements ')' options { $$ = NODE(TptAstGroup, $statements, $options, @statements); }
     ;
 
+bare_group
+    : statement options { $$ = NODE(TptAstGroup, APPEND(NONE, $statement), $options, @statement); }
+    ;
+
 statements
-    : text                { $$ = APPEND(NONE, $text); }
-    | statements ',' text { $$ = APPEND($1, $text); }
+    : statement                { $$ = APPEND(NONE, $statement); }
+    | statements ',' statement { $$ = APPEND($1, $statement); }
+    ;
+
+statement
+    : text                           { $$ = NODE(TptAstStatement, $text, false, @$); }
+    | INSERT_MACRO text              { $$ = NODE(TptAstStatement, $text, true, @1); }
+    | INSERT_MACRO %prec BARE_INSERT { $$ = NODE(TptAstStatement, NULL, true, @1); }
     ;
 
 options
@@ -224,19 +314,31 @@ options
     ;
 
 option
-    : OPTION      { $$ = tpt_ast_add_word(parser, NULL, @1); }
-    | option WORD { $$ = tpt_ast_add_word(parser, $1, @2); }
-    | option '(' names ')'
+    : OPTION               { $$ = tpt_ast_add_word(parser, NULL, @1); }
+    | option WORD          { $$ = tpt_ast_add_word(parser, $1, @2); }
+    | option '(' names ')' { $$ = $1; $$->names = $names; }
     ;
 
 operator_use
-    : OPERATOR '(' name empty_parentheses instances attributes ')'
-        { $$ = NODE(TptAstOperatorUse, $name, $instances, $attributes); }
+    : OPERATOR '(' operator_name schema_argument instances attributes ')'
+        { $$ = NODE(TptAstOperatorUse, $operator_name, $schema_argument, $instances, $attributes); }
+    ;
+
+operator_name
+    : name
+    | TEMPLATE { $$ = tpt_ast_name(parser, @$); }
+    ;
+
+schema_argument
+    : empty_parentheses  { $$ = NULL; }
+    | '(' plain_name ')' { $$ = NODE(TptAstSchemaUse, .name = $plain_name, .span = @$); }
+    | '(' delimited text ')'
+        { $$ = NODE(TptAstSchemaUse, NULL, NODE(TptAstSchema, .table = $text, .delimited = $delimited), @$); }
     ;
 
 instances
-    : %empty          { $$ = NULL; }
-    | '[' INTEGER ']' { $$ = tpt_ast_name(parser, @2); }
+    : %empty         { $$ = NULL; }
+    | '[' scalar ']' { $$ = tpt_ast_text(parser, $scalar, @scalar); }
     ;
 
 via
@@ -244,10 +346,68 @@ via
     | VIA operator_use { $$ = $operator_use; }
     ;
 
+query
+    : %empty { $$ = NONE; }
+    | selects
+    ;
+
+selects
+    : select                   { $$ = APPEND(NONE, $select); }
+    | selects UNION ALL select { $$ = APPEND($1, $select); }
+    ;
+
 select
-    : %empty                             { $$ = NULL; }
-    | SELECT '*' FROM operator_use via   { $$ = NODE(TptAstSelect, NONE, $operator_use, $via, @1); }
-    | SELECT names FROM operator_use via { $$ = NODE(TptAstSelect, $names, $operator_use, $via, @1); }
+    : SELECT '*' FROM operator_use via where
+        { $$ = NODE(TptAstSelect, NONE, $operator_use, $via, $where, @1); }
+    | SELECT items FROM operator_use via where
+        { $$ = NODE(TptAstSelect, $items, $operator_use, $via, $where, @1); }
+    ;
+
+items
+    : item           { $$ = APPEND(NONE, $item); }
+    | items ',' item { $$ = APPEND($1, $item); }
+    ;
+
+item
+    : expression         { $$ = NODE(TptAstItem, $expression, NULL); }
+    | expression AS name { $$ = NODE(TptAstItem, $expression, $name); }
+    ;
+
+where
+    : %empty           { $$ = NULL; }
+    | WHERE expression { $$ = $expression; }
+    ;
+
+expression
+    : plain_name                        { $$ = tpt_ast_with_token(EXPRESSION(COLUMN, @$, NULL, NULL), $1); }
+    | STRING                            { $$ = LEAF(STRING, @$); }
+    | INTEGER                           { $$ = LEAF(NUMBER, @$); }
+    | NUMBER                            { $$ = LEAF(NUMBER, @$); }
+    | UNSET                             { tpt_ast_unset(parser, @$); $$ = EXPRESSION(UNSET, @$, NULL, NULL); }
+    | NULL                              { $$ = EXPRESSION(NULL, @$, NULL, NULL); }
+    | CAST '(' NULL AS phrase ')'       { (void)$phrase; $$ = EXPRESSION(NULL, @$, NULL, NULL); }
+    | '(' expression ')'                { $$ = $2; }
+    | '+' expression %prec SIGN         { $$ = $2; }
+    | '-' expression %prec SIGN         { $$ = EXPRESSION(NEGATE, @$, $2, NULL); }
+    | expression '+' expression         { $$ = EXPRESSION(ADD, @$, $1, $3); }
+    | expression '-' expression         { $$ = EXPRESSION(SUBTRACT, @$, $1, $3); }
+    | expression '*' expression         { $$ = EXPRESSION(MULTIPLY, @$, $1, $3); }
+    | expression '/' expression         { $$ = EXPRESSION(DIVIDE, @$, $1, $3); }
+    | expression CONCATENATE expression { $$ = EXPRESSION(CONCATENATE, @$, $1, $3); }
+    | expression '=' expression         { $$ = tpt_ast_with_token(EXPRESSION(COMPARE, @$, $1, $3), tpt_ast_name(parser, @2)); }
+    | expression COMPARISON expression  { $$ = tpt_ast_with_token(EXPRESSION(COMPARE, @$, $1, $3), tpt_ast_name(parser, @2)); }
+    | expression IS NULL                { $$ = EXPRESSION(IS_NULL, @$, $1, NULL); }
+    | expression IS NOT NULL            { $$ = EXPRESSION(NOT, @$, EXPRESSION(IS_NULL, @$, $1, NULL), NULL); }
+    | NOT expression                    { $$ = EXPRESSION(NOT, @$, $2, NULL); }
+    | expression AND expression         { $$ = EXPRESSION(AND, @$, $1, $3); }
+    | expression OR expression          { $$ = EXPRESSION(OR, @$, $1, $3); }
+    | cases END                         { $$ = $cases; }
+    | cases ELSE expression END         { $$ = tpt_ast_add_operand(parser, $cases, $3); }
+    ;
+
+cases
+    : CASE WHEN expression THEN expression  { $$ = EXPRESSION(CASE, @1, $3, $5); }
+    | cases WHEN expression THEN expression { $$ = tpt_ast_add_operand(parser, tpt_ast_add_operand(parser, $1, $3), $5); }
     ;
 
 names
@@ -256,23 +416,38 @@ names
     ;
 
 name
+    : plain_name
+    | UNSET { $$ = tpt_ast_unset(parser, @$)->variable; }
+    ;
+
+plain_name
     : WORD        { $$ = tpt_ast_name(parser, @$); }
     | QUOTED_NAME { $$ = tpt_ast_name(parser, @$); }
     ;
 
 text
-    : pieces { $$ = tpt_text_new(parser->arena, $pieces, @$); }
+    : pieces { $$ = tpt_ast_text(parser, $pieces, @$); }
     ;
 
 pieces
-    : STRING                     { $$ = tpt_ast_add_piece(parser, NONE, @1); }
-    | pieces CONCATENATE STRING  { $$ = tpt_ast_add_piece(parser, $1, @3); }
+    : piece                      { $$ = tpt_ast_add_piece(parser, NO_PIECES, @1); }
+    | pieces CONCATENATE piece   { $$ = tpt_ast_add_piece(parser, $1, @3); }
     | pieces CONCATENATE INTEGER { $$ = tpt_ast_add_piece(parser, $1, @3); }
+    ;
+
+piece
+    : STRING
+    | UNSET
     ;
 
 description
     : %empty
-    | DESCRIPTION text
+    | DESCRIPTION piece more_description
+    ;
+
+more_description
+    : %empty
+    | more_description CONCATENATE piece
     ;
 
 empty_parentheses
@@ -289,13 +464,15 @@ optional_semicolon
 
 static int yyreport_syntax_error(const yypcontext_t *context, TptParser *parser)
 {
-    yysymbol_kind_t kinds[6];
+    yysymbol_kind_t kinds[8];
     const char *names[G_N_ELEMENTS(kinds)];
     int count = yypcontext_expected_tokens(context, kinds, G_N_ELEMENTS(kinds));
     int shown = 0;
 
     for (int i = 0; i < count; i++) {
-        if (kinds[i] != YYSYMBOL_QUOTED_NAME && kinds[i] != YYSYMBOL_CONCATENATE)
+        if (kinds[i] != YYSYMBOL_QUOTED_NAME && kinds[i] != YYSYMBOL_CONCATENATE &&
+            kinds[i] != YYSYMBOL_UNSET && kinds[i] != YYSYMBOL_OLD_CLAUSE &&
+            kinds[i] != YYSYMBOL_MSGCATALOG && kinds[i] != YYSYMBOL_VALUE_ONLY)
             names[shown++] = yysymbol_name(kinds[i]);
     }
     tpt_report_syntax_error(parser, names, shown);

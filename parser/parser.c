@@ -3,129 +3,137 @@
 #include <string.h>
 
 #include "parser/grammar.h"
-#include "tpt/base/strings.h"
 
 /* A word that is not `reserved` is a keyword only where the grammar has a use for that keyword. */
 static const struct {
-    const char *spellings;
+    const char *spelling;
     int token;
     bool reserved;
 } keywords[] = {
+    {"ADJUST", TOKEN_ADJUST},
+    {"ALL", TOKEN_ALL},
+    {"ALLOW", TOKEN_OLD_CLAUSE},
+    {"AND", TOKEN_AND},
     {"APPLY", TOKEN_APPLY, true},
-    {"ATTRIBUTES|ATTR", TOKEN_ATTRIBUTES},
-    {"CHARACTER|CHAR", TOKEN_CHARACTER},
+    {"ARRAY", TOKEN_OPTION},
+    {"ARRAYSUPPORT", TOKEN_OPTION},
+    {"AS", TOKEN_AS},
+    {"ATTR", TOKEN_ATTRIBUTES},
+    {"ATTRIBUTES", TOKEN_ATTRIBUTES},
+    {"CASE", TOKEN_CASE},
+    {"CAST", TOKEN_CAST},
+    {"CHAR", TOKEN_CHARACTER},
+    {"CHARACTER", TOKEN_CHARACTER},
     {"DEFINE", TOKEN_DEFINE, true},
+    {"DELIMITED", TOKEN_DELIMITED},
     {"DESCRIPTION", TOKEN_DESCRIPTION},
+    {"ELSE", TOKEN_ELSE},
+    {"END", TOKEN_END},
     {"EXTERNAL", TOKEN_EXTERNAL},
     {"FROM", TOKEN_FROM, true},
+    {"IGNORE", TOKEN_OPTION},
+    {"INCLUDE", TOKEN_INCLUDE},
     {"INPUT", TOKEN_INPUT},
+    {"IS", TOKEN_IS},
     {"JOB", TOKEN_JOB},
-    {"MARK|IGNORE|SERIALIZE|USE|ARRAY|ARRAYSUPPORT", TOKEN_OPTION},
+    {"MARK", TOKEN_OPTION},
+    {"MSGCATALOG", TOKEN_MSGCATALOG},
+    {"MULTIPHASE", TOKEN_OLD_CLAUSE},
     {"NAME", TOKEN_NAME},
+    {"NOT", TOKEN_NOT},
     {"NULL", TOKEN_NULL},
+    {"OF", TOKEN_OF},
     {"OPERATOR", TOKEN_OPERATOR},
+    {"OR", TOKEN_OR},
     {"OUTPUT", TOKEN_OUTPUT},
+    {"PARALLEL", TOKEN_OLD_CLAUSE},
     {"SCHEMA", TOKEN_SCHEMA},
     {"SELECT", TOKEN_SELECT, true},
+    {"SERIALIZE", TOKEN_OPTION},
     {"SET", TOKEN_SET},
     {"STEP", TOKEN_STEP},
+    {"TABLE", TOKEN_TABLE},
+    {"THEN", TOKEN_THEN},
     {"TO", TOKEN_TO},
     {"TYPE", TOKEN_TYPE},
+    {"UNICODE", TOKEN_UNICODE},
+    {"UNION", TOKEN_UNION},
+    {"USE", TOKEN_OPTION},
     {"USING", TOKEN_USING},
     {"VIA", TOKEN_VIA},
+    {"WHEN", TOKEN_WHEN},
+    {"WHERE", TOKEN_WHERE},
 };
 
-/* Parts of TPT's language that we recognise, but cannot run. */
-static const struct {
-    const char *words;
-    const char *feature;
-} unsupported[] = {
-    {"SET", "job variables are"},
-    {"INCLUDE", "INCLUDE is"},
-    {"WHERE", "WHERE in an APPLY statement is"},
-    {"UNION", "UNION ALL in an APPLY statement is"},
-    {"CASE", "CASE in an APPLY statement is"},
-    {"AS|CAST", "derived columns are"},
-    {"INSERT", "upserts are"},
-    {"ADJUST", "ADJUST UNICODE is"},
-};
-
-/* Empty for a token that is too long to be any word we know. */
-static void copy_word(TptSpan span, char (*word)[16])
+/* An unquoted value is a name where one fits, and otherwise a string. */
+static int name_token(tpt_grammar_pstate *state, const TptToken *token, int name)
 {
-    size_t length = span.end - span.start;
-
-    g_strlcpy(*word, "", sizeof *word);
-    if (length < sizeof *word)
-        *(char *)mempcpy(*word, span.source->text + span.start, length) = '\0';
+    return token->substituted && !tpt_grammar_accepts(state, name) ? TOKEN_STRING : name;
 }
 
-static int word_token(tpt_grammar_pstate *state, TptSpan span)
+static int word_token(tpt_grammar_pstate *state, const TptToken *token)
 {
-    char word[16];
+    char first = g_ascii_toupper(token->span.source->text[token->span.start]);
 
-    copy_word(span, &word);
+    if (tpt_token_is(token, "INSERT") && tpt_token_is(token + 1, "FOR"))
+        return TOKEN_OPTION;
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++) {
-        if (tpt_choice_index(keywords[i].spellings, word) >= 0 &&
-            (keywords[i].reserved || tpt_grammar_accepts(state, keywords[i].token)))
+        if (*keywords[i].spelling == first && tpt_token_is(token, keywords[i].spelling) &&
+            ((keywords[i].reserved && !token->substituted) ||
+             tpt_grammar_accepts(state, keywords[i].token)))
             return keywords[i].token;
     }
-    return TOKEN_WORD;
+    return name_token(state, token, TOKEN_WORD);
 }
 
-static int grammar_token(tpt_grammar_pstate *state, TptToken token)
+static int grammar_token(tpt_grammar_pstate *state, const TptToken *token)
 {
-    char first = token.span.source->text[token.span.start];
+    char first = token->span.source->text[token->span.start];
 
-    switch (token.kind) {
+    switch (token->kind) {
     case TPT_TOKEN_END:
-        return TOKEN_END;
+        return TOKEN_EOF;
     case TPT_TOKEN_WORD:
-        return word_token(state, token.span);
+        return word_token(state, token);
     case TPT_TOKEN_QUOTED_NAME:
-        return TOKEN_QUOTED_NAME;
+        return name_token(state, token, TOKEN_QUOTED_NAME);
     case TPT_TOKEN_STRING:
         return TOKEN_STRING;
     case TPT_TOKEN_INTEGER:
-        return TOKEN_INTEGER;
+        /* A variable that holds a number may open a concatenation. */
+        return token[1].kind == TPT_TOKEN_CONCATENATE ? TOKEN_STRING : TOKEN_INTEGER;
+    case TPT_TOKEN_NUMBER:
+        return name_token(state, token, TOKEN_NUMBER);
+    case TPT_TOKEN_VARIABLE:
+        return TOKEN_UNSET;
+    case TPT_TOKEN_TEMPLATE:
+        return tpt_token_is(token, "$INSERT") ? TOKEN_INSERT_MACRO : TOKEN_TEMPLATE;
     case TPT_TOKEN_CONCATENATE:
         return TOKEN_CONCATENATE;
+    case TPT_TOKEN_COMPARISON:
+        return TOKEN_COMPARISON;
     default:
-        return strchr("()[],;=*-", first) != NULL ? first : TOKEN_OTHER;
+        return strchr("()[],;=*/+-", first) != NULL ? first : TOKEN_OTHER;
     }
 }
 
-static const char *unsupported_feature(TptToken token)
+static const char *describe(TptArena *arena, const TptToken *token)
 {
-    char word[16];
-
-    if (token.kind == TPT_TOKEN_VARIABLE)
-        return "job variables are";
-    if (token.kind == TPT_TOKEN_TEMPLATE)
-        return "templates, $INSERT and $JOBID are";
-    copy_word(token.span, &word);
-    for (size_t i = 0; i < G_N_ELEMENTS(unsupported); i++) {
-        if (tpt_choice_index(unsupported[i].words, word) >= 0)
-            return unsupported[i].feature;
-    }
-    return NULL;
-}
-
-static const char *describe(TptArena *arena, TptToken token)
-{
-    if (token.kind == TPT_TOKEN_END)
+    if (token->kind == TPT_TOKEN_END)
         return "the end of the script";
-    return token.kind == TPT_TOKEN_STRING ? "a string" : tpt_span_quote(arena, token.span);
+    return token->kind == TPT_TOKEN_STRING ? "a string" : tpt_span_quote(arena, token->span);
 }
 
 void tpt_report_syntax_error(TptParser *parser, const char *const *expected, int count)
 {
-    TptToken token = parser->token;
-    const char *feature = unsupported_feature(token);
+    const TptToken *token = parser->token;
+    const char *text = token->span.source->text + token->span.start;
     g_autoptr(GString) choices = g_string_new(NULL);
 
-    if (feature != NULL) {
-        tpt_report_error(parser->diagnostics, token.span, "%s not supported yet", feature);
+    parser->job->damaged = true;
+    /* Whatever its value would be, the text could not be parsed with it. */
+    if (token->kind == TPT_TOKEN_VARIABLE) {
+        tpt_ast_unset(parser, token->span);
         return;
     }
     for (int i = 0; i < count; i++)
@@ -136,32 +144,65 @@ void tpt_report_syntax_error(TptParser *parser, const char *const *expected, int
                                expected[i]);
 
     TptDiagnostic *diagnostic =
-        tpt_report_error(parser->diagnostics, token.span, "TPT02954: syntax error at %s%s",
+        tpt_report_error(parser->diagnostics, token->span, "TPT02954: syntax error at %s%s",
                          describe(parser->arena, token), choices->str);
-    if (g_str_has_prefix(token.span.source->text + token.span.start, "\xE2\x80"))
+    if (token->substituted)
+        diagnostic->hint =
+            "The value of this variable does not fit the place where the script uses it.";
+    else if (g_str_has_prefix(text, "\xE2\x80"))
         diagnostic->hint = "A word processor may have replaced a plain quote or hyphen.";
-    else if (token.span.start > 0 && token.span.source->text[token.span.start - 1] == '\'')
+    else if (token->span.start > 0 && text[-1] == '\'')
         diagnostic->hint = "A quote inside a string is written twice; or an earlier string may "
                            "lack its closing quote.";
 }
 
-const TptAstJob *tpt_parse_script(TptArena *arena, const TptSource *source,
-                                  TptDiagnostics *diagnostics)
+/* False if the parser gave up. */
+static bool parse(TptParser *parser, TptTokens tokens, bool value_only)
 {
     enum { MOST_ERRORS = 100 };
-    g_autoptr(TptLexer) lexer = tpt_lexer_new(source, diagnostics);
-    TptParser parser = {arena, diagnostics, TPT_NEW(arena, TptAstJob)};
     tpt_grammar_pstate *state = tpt_grammar_pstate_new();
-    size_t earlier_errors = diagnostics->errors;
+    size_t earlier_errors = parser->diagnostics->errors;
+    TptSpan span = tokens.items->span;
     int status = YYPUSH_MORE;
 
-    while (status == YYPUSH_MORE && diagnostics->errors - earlier_errors < MOST_ERRORS) {
-        parser.token = tpt_lexer_next(lexer);
-        if (parser.token.kind == TPT_TOKEN_UNCLOSED)
-            break;
-        status = tpt_grammar_push_parse(state, grammar_token(state, parser.token), NULL,
-                                        &parser.token.span, &parser);
+    if (value_only)
+        status = tpt_grammar_push_parse(state, TOKEN_VALUE_ONLY, NULL, &span, parser);
+    for (parser->token = tokens.items;
+         status == YYPUSH_MORE && parser->token <= tokens.items + tokens.count &&
+         parser->diagnostics->errors - earlier_errors < MOST_ERRORS;
+         parser->token++) {
+        span = parser->token->span;
+        status =
+            tpt_grammar_push_parse(state, grammar_token(state, parser->token), NULL, &span, parser);
     }
     tpt_grammar_pstate_delete(state);
-    return diagnostics->errors == earlier_errors ? parser.job : NULL;
+    return status == 0;
+}
+
+const TptAstJob *tpt_parse_script(const TptSource *source, const TptScriptEnvironment *environment,
+                                  TptDiagnostics *diagnostics)
+{
+    TptArena *arena = diagnostics->arena;
+    TptParser parser = {arena, diagnostics, TPT_BOX(arena, TptAstJob, .span = {source})};
+    TptTokens tokens;
+
+    if (!tpt_preprocess(source, environment, diagnostics, &tokens))
+        return NULL;
+    parser.job->damaged |= !parse(&parser, tokens, false);
+    return parser.job;
+}
+
+const TptAstValue *tpt_parse_variable(const TptVariable *variable,
+                                      const TptScriptEnvironment *environment, TptList *unset,
+                                      TptDiagnostics *diagnostics)
+{
+    TptParser parser = {diagnostics->arena, diagnostics, TPT_NEW(diagnostics->arena, TptAstJob)};
+    TptTokens tokens;
+
+    if (!tpt_expand_variable(variable, environment, diagnostics, &tokens) ||
+        !parse(&parser, tokens, true))
+        return NULL;
+    TPT_EACH (const TptAstUnset, missing, parser.job->unset)
+        tpt_list_add(parser.arena, unset, missing);
+    return parser.value;
 }

@@ -61,6 +61,15 @@ TptWire tpt_wire_of_type(const TptType *type)
     return type->kind < G_N_ELEMENTS(by_kind) ? by_kind[type->kind] : TPT_WIRE_TEXT;
 }
 
+TptFamily tpt_wire_family(TptWire wire)
+{
+    if (wire <= TPT_WIRE_FLOAT8 || wire == TPT_WIRE_FLOAT4)
+        return TPT_FAMILY_NUMBER;
+    return wire <= TPT_WIRE_BPCHAR  ? TPT_FAMILY_TEXT
+           : wire == TPT_WIRE_BYTEA ? TPT_FAMILY_BYTES
+                                    : TPT_FAMILY_MOMENT;
+}
+
 const char *tpt_wire_storage(TptWire wire)
 {
     return wires[wire].storage;

@@ -30,6 +30,8 @@ typedef enum {
 TptWire tpt_wire_of_oid(uint32_t oid);
 /* The form of tpt_sql_server_type(). */
 TptWire tpt_wire_of_type(const TptType *type);
+/* Of a form that tpt_wire_get() reads. */
+TptFamily tpt_wire_family(TptWire wire);
 /* A column type that takes the form as it is. */
 const char *tpt_wire_storage(TptWire wire);
 

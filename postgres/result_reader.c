@@ -10,16 +10,6 @@
 
 enum { BATCH_BYTES = 256 * 1024, TILE_ROWS = 32 };
 
-/* Teradata sends dates and times as text, so scripts declare them either way. */
-static bool same_kind(const TptType *result, const TptType *declared)
-{
-    TptFamily from = tpt_type_family(result);
-    TptFamily to = tpt_type_family(declared);
-
-    return from == to || (from == TPT_FAMILY_MOMENT && to == TPT_FAMILY_TEXT) ||
-           (from == TPT_FAMILY_TEXT && to == TPT_FAMILY_MOMENT);
-}
-
 const TptResultColumn *tpt_result_match(TptArena *arena, TptSession *session,
                                         const TptSqlQuery *query, const TptSchema *schema,
                                         GError **error)
@@ -28,41 +18,27 @@ const TptResultColumn *tpt_result_match(TptArena *arena, TptSession *session,
         session, tpt_arena_printf(arena, "SELECT * FROM (%s\n) result LIMIT 0", query->sql), NULL,
         error);
     TptResultColumn *columns = TPT_NEW_ARRAY(arena, TptResultColumn, schema->count);
-    TptList faults = {0};
+    const char *problem = tpt_sql_query_mismatch(arena, query, schema);
 
     if (shape == NULL)
         return NULL;
-    if (query->column_count != schema->count || (size_t)PQnfields(shape) != schema->count) {
-        tpt_fail(
-            error, "TPT12108 TPT02640: the SELECT gives %d column%s, but schema \"%s\" has %zu",
-            PQnfields(shape), tpt_plural((guint64)PQnfields(shape)), schema->name, schema->count);
-        return NULL;
-    }
-    for (size_t i = 0; i < schema->count; i++) {
-        const TptField *given = &query->columns[i];
-        const TptField *declared = &schema->fields[i];
-        const char *problem = NULL;
+    for (size_t i = 0; i < schema->count && problem == NULL; i++) {
+        const TptType *given = &query->columns[i].type;
 
-        columns[i].wire = tpt_wire_of_oid(PQftype(shape, (int)i));
-        if (columns[i].wire <= TPT_WIRE_FLOAT4 && same_kind(&given->type, &declared->type))
-            columns[i].conversion =
-                tpt_conversion_new(arena, &given->type, &declared->type, TPT_EXACT,
-                                   tpt_session_rules(session), &problem);
-        if (columns[i].conversion == NULL)
-            tpt_list_add(
-                arena, &faults,
-                tpt_arena_printf(arena, "column %zu, \"%s\", is %s, but the schema's \"%s\" is %s",
-                                 i + 1, given->name != NULL ? given->name : "",
-                                 tpt_type_describe(arena, &given->type), declared->name,
-                                 tpt_type_describe(arena, &declared->type)));
+        columns[i] =
+            (TptResultColumn){tpt_wire_of_oid(PQftype(shape, (int)i)),
+                              tpt_conversion_new(arena, given, &schema->fields[i].type, TPT_EXACT,
+                                                 tpt_session_rules(session), &problem)};
+        /* The query was translated before its tables were locked. */
+        if (columns[i].wire > TPT_WIRE_FLOAT4 ||
+            tpt_wire_family(columns[i].wire) != tpt_type_family(given))
+            problem =
+                tpt_arena_printf(arena, "the type of column \"%s\" changed as the job started",
+                                 query->columns[i].name);
     }
-    if (faults.count == 0)
-        return columns;
-    tpt_fail(error,
-             "TPT12108 TPT02639: the SELECT does not match schema \"%s\": %s. Change the schema, "
-             "or CAST in the SELECT",
-             schema->name, tpt_list_join(arena, faults, "; "));
-    return NULL;
+    if (problem != NULL)
+        tpt_fail(error, "%s", problem);
+    return problem == NULL ? columns : NULL;
 }
 
 static bool fail_to_fit(const TptResultPlan *plan, const TptBatch *batch, size_t column,

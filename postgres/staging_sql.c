@@ -18,9 +18,9 @@ const char *tpt_staging_create_sql(TptArena *arena, const TptTarget *target)
 
 static const char *insert_from(TptArena *arena, const TptTarget *target, const char *source)
 {
-    return tpt_arena_printf(arena, "INSERT INTO %s (%s) %sSELECT %s FROM %s",
+    return tpt_arena_printf(arena, "INSERT INTO %s (%s) SELECT %s FROM %s",
                             target->insert->table->sql_name, target->column_list,
-                            target->insert->overrides_identity ? "OVERRIDING USER VALUE " : "",
+
                             tpt_list_join(arena, target->staged_values, ", "), source);
 }
 

@@ -44,7 +44,7 @@ enum {
 
 /* A default differs between rows if it calls a function that is not known to be stable. */
 static const char columns_sql[] =
-    "SELECT a.attname, a.attnum = ANY ($2::int2[]), a.attidentity = 'a',"
+    "SELECT a.attname, a.attnum = ANY ($2::int2[]),"
     " a.attidentity <> '' OR a.attgenerated = '' AND EXISTS (SELECT FROM pg_proc p,"
     "   regexp_matches(coalesce(d.adbin, t.typdefaultbin)::text, ':funcid (\\d+)', 'g') AS called"
     "   WHERE p.oid = called[1]::oid AND p.provolatile = 'v'),"
@@ -56,7 +56,7 @@ static const char columns_sql[] =
     " LEFT JOIN pg_collation l ON l.oid = a.attcollation"
     " WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped";
 
-enum { NAME, IN_KEY, ALWAYS_IDENTITY, VOLATILE_DEFAULT, COMPUTED, NEEDS_VALUE, READS_TEXT, LOOSE };
+enum { NAME, IN_KEY, VOLATILE_DEFAULT, COMPUTED, NEEDS_VALUE, READS_TEXT, LOOSE };
 
 static void read_table(const PGresult *table, TptTraits *traits)
 {
@@ -83,16 +83,13 @@ static void read_column(const PGresult *columns, int row, const TptSqlInsert *in
            strcmp(insert->values[index].column->name, PQgetvalue(columns, row, NAME)) != 0)
         index++;
     traits->has_checks |= tpt_result_flag(columns, row, COMPUTED);
-    if (index == insert->count ||
-        (insert->overrides_identity && tpt_result_flag(columns, row, ALWAYS_IDENTITY))) {
+    if (index == insert->count) {
         bool differs = tpt_result_flag(columns, row, VOLATILE_DEFAULT);
 
         traits->rows_differ |= differs;
         traits->key_differs |= differs && tpt_result_flag(columns, row, IN_KEY);
         traits->has_checks |= tpt_result_flag(columns, row, NEEDS_VALUE);
-    }
-    if (index < insert->count) {
-        traits->takes_copy &= !tpt_result_flag(columns, row, ALWAYS_IDENTITY);
+    } else {
         traits->in_key[index] = tpt_result_flag(columns, row, IN_KEY);
         traits->reads_text[index] = tpt_result_flag(columns, row, READS_TEXT);
         traits->loose[index] = tpt_result_flag(columns, row, LOOSE);

@@ -1,6 +1,8 @@
 sources += files(
+  'expression.c',
   'job.c',
   'log.c',
   'progress.c',
+  'select.c',
   'step.c',
 )

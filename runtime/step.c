@@ -1,5 +1,5 @@
 /*
- * A thread that fails records its error and requests the job's cancellation, which wakes whatever
+ * A thread that fails records its error and requests the step's cancellation, which wakes whatever
  * waits on a socket or a pipe. The step's own thread wakes too, and cancels the queues. A stream
  * therefore ends in the ordinary way only if all of its producers succeeded.
  */
@@ -11,16 +11,20 @@
 #include <unistd.h>
 
 #include "progress.h"
+#include "select.h"
 #include "tpt/runtime/operator.h"
 
 enum { STREAM_CAPACITY = 4 * 1024 * 1024, STATUS_MILLISECONDS = 200 };
 
 struct TptStepRun {
     const TptJob *job;
+    const TptPlanStep *step;
     TptArena *arena;
-    TptList operators; /* The producer, if any, then the target. */
+    TptList operators; /* The producers, then the targets. */
     TptList queues;
-    TptQueue *stream;
+    TptList streams;
+    unsigned producer_threads;
+    _Atomic uint64_t filtered;
     uint64_t expected_bytes;
     _Atomic uint64_t bytes_sent;
     TptProgress progress;
@@ -58,18 +62,44 @@ static bool record_failure(TptOperator *op, GError *error)
     return false;
 }
 
-bool tpt_operator_send(TptOperator *op, TptBatch *batch, GError **error)
+bool tpt_operator_send(TptOperator *op, TptBatch *sent, GError **error)
 {
-    if (op->step->projection != NULL)
-        tpt_batch_project(batch, op->step->projection, op->step->target->schema->count);
-    op->run->bytes_sent += batch->data.size;
-    op->run->progress.rows += batch->rows;
-    return tpt_queue_push(op->run->stream, batch, tpt_batch_weight(batch), error);
+    g_autoptr(TptBatch) batch = sent;
+    const TptPlanOperator *plan = op->plan;
+    TptStepRun *run = op->run;
+
+    run->bytes_sent += batch->data.size;
+    run->progress.rows += batch->rows;
+    if ((plan->where != NULL &&
+         !tpt_filter_rows(batch, plan->schema, plan->where, &run->filtered, error)) ||
+        (plan->items != NULL && !tpt_select_columns(batch, plan, run->step->delivered, error)))
+        return false;
+    if (batch->rows == 0)
+        return tpt_cancel_check(run->job->cancel, error);
+
+    size_t weight = tpt_batch_weight(batch);
+    for (size_t i = 1; i < run->streams.count; i++) {
+        if (!tpt_queue_push(run->streams.items[i], tpt_batch_copy(batch), weight, error))
+            return false;
+    }
+    return tpt_queue_push(run->streams.items[0], g_steal_pointer(&batch), weight, error);
 }
 
 bool tpt_operator_receive(TptOperator *op, TptBatch **batch, GError **error)
 {
-    return tpt_queue_pop(op->run->stream, (void **)batch, error);
+    const TptExpression *condition = op->plan->condition;
+
+    for (; tpt_queue_pop(op->stream, (void **)batch, error); tpt_batch_free(*batch)) {
+        if (*batch == NULL || condition == NULL)
+            return true;
+        if (!tpt_filter_rows(*batch, op->plan->schema, condition, &op->run->filtered, error)) {
+            g_clear_pointer(batch, tpt_batch_free);
+            return false;
+        }
+        if ((*batch)->rows > 0)
+            return true;
+    }
+    return false;
 }
 
 TptQueue *tpt_operator_queue(TptOperator *op, size_t capacity, unsigned producers,
@@ -83,8 +113,11 @@ TptQueue *tpt_operator_queue(TptOperator *op, size_t capacity, unsigned producer
 
 void tpt_operator_expect(TptOperator *op, uint64_t bytes, uint64_t work)
 {
-    op->run->expected_bytes = bytes;
-    op->run->progress.total = work;
+    TptStepRun *run = op->run;
+
+    run->expected_bytes += MIN(bytes, TPT_UNKNOWN_SIZE - run->expected_bytes);
+    /* Different producers' units of work cannot be added up. */
+    run->progress.total = run->step->producers.count == 1 ? work : 0;
 }
 
 uint64_t tpt_operator_expected_bytes(const TptOperator *op)
@@ -132,10 +165,12 @@ static void *work(void *argument)
     TptOperator *op = worker->op;
     GError *error = NULL;
 
-    if (!class_of(op)->run(op, worker->number, &error))
+    if (!class_of(op)->run(op, worker->number, &error)) {
         record_failure(op, error);
-    else if (op->plan->type->role == TPT_PRODUCER)
-        tpt_queue_finish(op->run->stream);
+    } else if (op->plan->type->role == TPT_PRODUCER) {
+        TPT_EACH (TptQueue, stream, op->run->streams)
+            tpt_queue_finish(stream);
+    }
     eventfd_write(op->run->thread_ended, 1);
     return NULL;
 }
@@ -175,7 +210,7 @@ static void supervise(TptStepRun *run, size_t running)
         }
         if (events > 0 && eventfd_read(run->thread_ended, &ended) == 0) {
             running -= ended;
-        } else if (run->stream != NULL) {
+        } else if (run->streams.count > 0) {
             g_autofree char *status = tpt_progress_describe(&run->progress, g_get_monotonic_time());
 
             tpt_log_status(run->job->log, status);
@@ -195,9 +230,9 @@ static bool run_threads(TptStepRun *run)
     return run->failure == NULL;
 }
 
-static bool open_operator(TptStepRun *run, const TptPlanStep *step, const TptPlanOperator *plan)
+static bool open_operator(TptStepRun *run, const TptPlanOperator *plan)
 {
-    TptOperator *op = TPT_BOX(run->arena, TptOperator, run->job, step, plan, run->arena,
+    TptOperator *op = TPT_BOX(run->arena, TptOperator, run->job, plan, run->arena,
                               .threads = plan->instances, .run = run);
     GError *error = NULL;
 
@@ -209,21 +244,35 @@ static bool open_operator(TptStepRun *run, const TptPlanStep *step, const TptPla
     if (!class_of(op)->open(op, &error))
         return record_failure(op, error);
     if (plan->type->role == TPT_PRODUCER)
-        run->stream =
-            tpt_operator_queue(op, STREAM_CAPACITY, op->threads, (GDestroyNotify)tpt_batch_free);
+        run->producer_threads += op->threads;
+    if (plan->type->role == TPT_CONSUMER) {
+        op->stream = tpt_operator_queue(op, STREAM_CAPACITY, run->producer_threads,
+                                        (GDestroyNotify)tpt_batch_free);
+        tpt_list_add(run->arena, &run->streams, op->stream);
+    }
     return true;
 }
 
-static void commit_operators(TptStepRun *run)
+static bool open_operators(TptStepRun *run)
+{
+    TPT_EACH (const TptPlanOperator, plan, tpt_step_operators(run->arena, run->step)) {
+        if (!open_operator(run, plan))
+            return false;
+    }
+    return true;
+}
+
+static bool conclude(TptStepRun *run, bool committing)
 {
     TPT_EACH (TptOperator, op, run->operators) {
+        bool (*phase)(TptOperator *, GError **) =
+            committing ? class_of(op)->commit : class_of(op)->verdict;
         GError *error = NULL;
 
-        if (class_of(op)->commit != NULL && !class_of(op)->commit(op, &error)) {
-            record_failure(op, error);
-            return;
-        }
+        if (phase != NULL && !phase(op, &error))
+            return record_failure(op, error);
     }
+    return true;
 }
 
 static TptExit report(const TptStepRun *run, char **summary)
@@ -243,12 +292,16 @@ static TptExit report(const TptStepRun *run, char **summary)
 TptExit tpt_step_run(const TptJob *job, const TptPlanStep *step, char **summary)
 {
     g_autoptr(TptArena) arena = tpt_arena_new();
-    TptStepRun run = {job, arena, .expected_bytes = TPT_UNKNOWN_SIZE,
-                      .thread_ended = eventfd(0, EFD_CLOEXEC), .lock = PTHREAD_MUTEX_INITIALIZER};
+    g_autoptr(TptCancel) cancel = tpt_cancel_new(job->cancel);
+    TptJob within_step = *job;
+    TptStepRun run = {&within_step, step, arena, .thread_ended = eventfd(0, EFD_CLOEXEC),
+                      .lock = PTHREAD_MUTEX_INITIALIZER};
 
-    if ((step->producer == NULL || open_operator(&run, step, step->producer)) &&
-        open_operator(&run, step, step->target) && run_threads(&run))
-        commit_operators(&run);
+    within_step.cancel = cancel;
+    if (open_operators(&run) && run_threads(&run) && conclude(&run, false) &&
+        conclude(&run, true) && run.filtered > 0)
+        tpt_log_line(job->log, "%s: Rows filtered out: %" G_GUINT64_FORMAT, step->name,
+                     (uint64_t)run.filtered);
 
     TptExit status = report(&run, summary);
     TPT_EACH (TptOperator, op, run.operators)

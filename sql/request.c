@@ -49,9 +49,15 @@ static void check_tree(SqlTranslator *tr, Check *check, const SqlNode *node)
     tr->stored_depth -= is_macro;
 }
 
-/* Returns what is wrong with using the statement here, or NULL. */
-static const char *misuse(TptSqlUse use, const SqlNode *statement, size_t index)
+static bool inserts_row(const SqlNode *statement)
 {
+    return sql_is(statement, "INSERT") && !sql_is_query(sql_child(sql_child(statement, 1), 1));
+}
+
+/* Returns what is wrong with using the statement here, or NULL. */
+static const char *misuse(const TptSqlOptions *options, const SqlNode *statement, size_t index)
+{
+    TptSqlUse use = options->use;
     bool returns_rows =
         sql_is_query(statement) || sql_is(statement, "SHOW") || sql_is(statement, "HELP TABLE");
 
@@ -59,10 +65,54 @@ static const char *misuse(TptSqlUse use, const SqlNode *statement, size_t index)
         return "the DDL operator cannot run a statement that returns rows";
     if (use == TPT_SQL_FOR_QUERY && !sql_is_query(statement))
         return "this statement is not a SELECT";
-    if (use == TPT_SQL_FOR_LOAD && (index > 0 || !sql_is(statement, "INSERT") ||
-                                    sql_is_query(sql_child(sql_child(statement, 1), 1))))
+    if (use == TPT_SQL_FOR_LOAD && options->any_dml)
+        return returns_rows ? "this operator cannot run a statement that returns rows" : NULL;
+    if (use == TPT_SQL_FOR_LOAD && (index > 0 || !inserts_row(statement)))
         return "only a single INSERT of one row of values is supported here";
     return NULL;
+}
+
+static const SqlNode *only_statement(const TptSqlRequest *request)
+{
+    return sql_count(request->statements) == 1 ? sql_unlocked(sql_child(request->statements, 0))
+                                               : NULL;
+}
+
+bool tpt_sql_is_empty(const TptSqlRequest *request)
+{
+    return request->statements != NULL && sql_count(request->statements) == 0;
+}
+
+bool tpt_sql_is_update(const TptSqlRequest *request)
+{
+    return sql_is(only_statement(request), "UPDATE");
+}
+
+bool tpt_sql_is_row_insert(const TptSqlRequest *request)
+{
+    return inserts_row(only_statement(request));
+}
+
+TptList tpt_sql_unfiltered_changes(TptArena *arena, const TptSqlRequest *request)
+{
+    TptList spans = {0};
+
+    SQL_EACH (locked, request->statements) {
+        const SqlNode *statement = sql_unlocked(locked);
+        SqlPlace place = statement->place;
+
+        if ((sql_is(statement, "UPDATE") || sql_is(statement, "DELETE")) &&
+            sql_child(statement, 2) == NULL &&
+            !g_regex_match_simple("\\sALL\\s*$",
+                                  tpt_arena_strndup(arena, request->text->chars + place.start,
+                                                    place.end - place.start),
+                                  G_REGEX_CASELESS, 0)) {
+            TptSpan span = span_of(request->text, place);
+
+            tpt_list_add(arena, &spans, tpt_arena_copy(arena, &span, sizeof span));
+        }
+    }
+    return spans;
 }
 
 static void check_statements(TptArena *arena, Check *check)
@@ -77,7 +127,7 @@ static void check_statements(TptArena *arena, Check *check)
         (use == TPT_SQL_FOR_QUERY || use == TPT_SQL_FOR_LOAD))
         tpt_report_error(check->diagnostics, request->text->span, "there is no SQL statement here");
     SQL_EACH (statement, request->statements) {
-        const char *problem = misuse(use, sql_unlocked(statement), index++);
+        const char *problem = misuse(&request->options, sql_unlocked(statement), index++);
 
         if (problem != NULL)
             tpt_report_error(check->diagnostics, span_of(request->text, statement->place), "%s",

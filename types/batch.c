@@ -33,8 +33,9 @@ TptBatch *tpt_batch_new(size_t columns, const char *source)
 
 void tpt_batch_free(TptBatch *batch)
 {
-    if (batch == NULL)
+    if (batch == NULL || batch->copies-- > 0)
         return;
+    tpt_batch_free(batch->lender);
     g_free(batch->values);
     g_free(batch->records);
     tpt_buffer_clear(&batch->data);
@@ -44,20 +45,36 @@ void tpt_batch_free(TptBatch *batch)
 
 size_t tpt_batch_weight(const TptBatch *batch)
 {
-    return batch->data.capacity + tpt_arena_size(batch->arena) +
+    return (batch->lender != NULL ? batch->lender : batch)->data.capacity +
+           tpt_arena_size(batch->arena) +
            batch->capacity * (batch->columns * sizeof(TptValue) + sizeof(TptRecord));
 }
 
-void tpt_batch_project(TptBatch *batch, const size_t *columns, size_t count)
+void tpt_batch_replace_values(TptBatch *batch, TptValue *values, size_t columns)
 {
-    TptValue *values = g_new(TptValue, batch->rows * count);
-
-    for (size_t row = 0; row < batch->rows; row++) {
-        for (size_t i = 0; i < count; i++)
-            values[row * count + i] = tpt_batch_row(batch, row)[columns[i]];
-    }
     g_free(batch->values);
     batch->values = values;
-    batch->columns = count;
+    batch->columns = columns;
     batch->capacity = batch->rows;
+}
+
+TptBatch *tpt_batch_copy(TptBatch *batch)
+{
+    TptBatch *copy = g_new(TptBatch, 1);
+
+    *copy = (TptBatch){
+        .columns = batch->columns,
+        .rows = batch->rows,
+        .capacity = batch->rows,
+        .values = g_memdup2(batch->values, batch->rows * batch->columns * sizeof(TptValue)),
+        .records = g_memdup2(batch->records, batch->rows * sizeof(TptRecord)),
+        .source = batch->source,
+        .plain_ascii = batch->plain_ascii,
+        .starts_source = batch->starts_source,
+        .may_have_invalid = batch->may_have_invalid,
+        .empty_is_absent = batch->empty_is_absent,
+        .arena = tpt_arena_new(),
+        .lender = batch};
+    batch->copies++;
+    return copy;
 }

@@ -12,4 +12,5 @@ sources += files(
   'render.c',
   'text.c',
   'type.c',
+  'vardate.c',
 )

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-void tpt_connector_say(const TptOperator *op, unsigned instance, const char *format, ...)
+void tpt_dataconnector_say(const TptOperator *op, unsigned instance, const char *format, ...)
 {
     va_list arguments;
 
@@ -12,10 +12,10 @@ void tpt_connector_say(const TptOperator *op, unsigned instance, const char *for
     tpt_log_line(op->job->log, "%s[%u]: %s", op->plan->name, instance + 1, line);
 }
 
-void tpt_connector_announce_file(const TptOperator *op, unsigned instance, const char *path)
+void tpt_dataconnector_announce_file(const TptOperator *op, unsigned instance, const char *path)
 {
-    tpt_connector_say(op, instance, "Operator instance %u processing file '%s'.", instance + 1,
-                      path);
+    tpt_dataconnector_say(op, instance, "Operator instance %u processing file '%s'.", instance + 1,
+                          path);
 }
 
 static void announce(const TptOperator *op)
@@ -25,12 +25,12 @@ static void announce(const TptOperator *op)
     if (log_name == NULL)
         log_name = tpt_arena_printf(op->arena, "dtacop-%s-%d", g_get_user_name(), getpid());
     for (unsigned i = 0; i < op->plan->instances; i++)
-        tpt_connector_say(op, i, "Instance %u directing private log report to '%s-%u'.", i + 1,
-                          log_name, i + 1);
-    tpt_connector_say(op, 0, "DataConnector %s operator Instances: %u",
-                      op->plan->type->role == TPT_PRODUCER ? "Producer" : "Consumer",
-                      op->plan->instances);
-    tpt_connector_say(op, 0, "ECI operator ID: '%s-%d'", op->plan->name, getpid());
+        tpt_dataconnector_say(op, i, "Instance %u directing private log report to '%s-%u'.", i + 1,
+                              log_name, i + 1);
+    tpt_dataconnector_say(op, 0, "DataConnector %s operator Instances: %u",
+                          op->plan->type->role == TPT_PRODUCER ? "Producer" : "Consumer",
+                          op->plan->instances);
+    tpt_dataconnector_say(op, 0, "ECI operator ID: '%s-%d'", op->plan->name, getpid());
 }
 
 static void read_tolerances(const TptPlanOperator *plan, TptLayout *layout)
@@ -73,7 +73,7 @@ static bool read_marks(const TptOperator *op, TptLayout *layout)
     return true;
 }
 
-bool tpt_connector_open(TptOperator *op, TptLayout *layout, GError **error)
+bool tpt_dataconnector_open(TptOperator *op, TptLayout *layout, GError **error)
 {
     const TptPlanOperator *plan = op->plan;
 

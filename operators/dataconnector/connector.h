@@ -5,14 +5,14 @@
 #include "tpt/runtime/operator.h"
 
 /* Prints the opening lines, and reads the layout from the attributes. */
-bool tpt_connector_open(TptOperator *op, TptLayout *layout, GError **error);
+bool tpt_dataconnector_open(TptOperator *op, TptLayout *layout, GError **error);
 /* Logs a line under the name of an instance, which is numbered from 0. */
-void tpt_connector_say(const TptOperator *op, unsigned instance, const char *format, ...)
+void tpt_dataconnector_say(const TptOperator *op, unsigned instance, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-void tpt_connector_announce_file(const TptOperator *op, unsigned instance, const char *path);
+void tpt_dataconnector_announce_file(const TptOperator *op, unsigned instance, const char *path);
 
 /* An attribute that names a file, inside DirectoryPath and with $NAME expanded. NULL if not set. */
-const char *tpt_connector_path(const TptOperator *op, const char *attribute);
+const char *tpt_dataconnector_path(const TptOperator *op, const char *attribute);
 /* The files that FileName stands for, in the order of their names. Fails if a plain name is
  * missing. */
-bool tpt_connector_find_files(const TptOperator *op, TptList *paths, GError **error);
+bool tpt_dataconnector_find_files(const TptOperator *op, TptList *paths, GError **error);

@@ -15,8 +15,8 @@ static bool open_writer(TptOperator *op, GError **error)
     FileWriter *self = op->state;
 
     self->outputs = TPT_NEW_ARRAY(op->arena, TptOutput *, op->threads);
-    self->path = tpt_connector_path(op, "FileName");
-    return tpt_connector_open(op, &self->layout, error);
+    self->path = tpt_dataconnector_path(op, "FileName");
+    return tpt_dataconnector_open(op, &self->layout, error);
 }
 
 /* With several instances, out.csv becomes out-1.csv, out-2.csv and so on. */
@@ -38,7 +38,7 @@ static bool run_writer(TptOperator *op, unsigned instance, GError **error)
     g_auto(TptWriter) writer = {.layout = &self->layout};
     bool append = tpt_attribute_choice(op->plan, "OpenMode") == 1;
 
-    tpt_connector_announce_file(op, instance, path);
+    tpt_dataconnector_announce_file(op, instance, path);
     self->outputs[instance] = tpt_output_open(path, append, op->job->cancel, error);
     if (self->outputs[instance] == NULL)
         return false;
@@ -66,7 +66,7 @@ static bool commit_writer(TptOperator *op, GError **error)
         if (!tpt_output_commit(self->outputs[i], error))
             return false;
     }
-    tpt_connector_say(op, 0, "Total files processed: %u.", op->threads);
+    tpt_dataconnector_say(op, 0, "Total files processed: %u.", op->threads);
     return true;
 }
 
@@ -79,5 +79,5 @@ static void close_writer(TptOperator *op)
 }
 
 const TptOperatorClass tpt_file_writer_class = {
-    "DataConnector", sizeof(FileWriter), open_writer, run_writer, commit_writer, close_writer,
+    "DataConnector", sizeof(FileWriter), open_writer, run_writer, NULL, commit_writer, close_writer,
 };

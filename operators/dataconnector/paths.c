@@ -29,7 +29,7 @@ static const char *expanded(const TptOperator *op, const char *attribute)
         op->arena, g_regex_replace_eval(variable, text, -1, 0, 0, replace_variable, NULL, NULL));
 }
 
-const char *tpt_connector_path(const TptOperator *op, const char *attribute)
+const char *tpt_dataconnector_path(const TptOperator *op, const char *attribute)
 {
     const char *directory = expanded(op, "DirectoryPath");
     const char *name = expanded(op, attribute);
@@ -44,9 +44,9 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-bool tpt_connector_find_files(const TptOperator *op, TptList *paths, GError **error)
+bool tpt_dataconnector_find_files(const TptOperator *op, TptList *paths, GError **error)
 {
-    const char *path = tpt_connector_path(op, "FileName");
+    const char *path = tpt_dataconnector_path(op, "FileName");
 
     if (access(path, F_OK) == 0) {
         tpt_list_add(op->arena, paths, path);

@@ -33,5 +33,6 @@ static bool commit_load(TptOperator *op, GError **error)
 }
 
 const TptOperatorClass tpt_load_class = {
-    "Load", sizeof(TptLoader), open_load, tpt_loader_run, commit_load, tpt_loader_close,
+    "Load",      sizeof(TptLoader), open_load, tpt_loader_run, tpt_loader_verdict,
+    commit_load, tpt_loader_close,
 };

@@ -10,7 +10,7 @@ static bool join(void *target, TptSession *session, GError **error)
 bool tpt_loader_open(TptOperator *op, bool commits_as_it_goes, GError **error)
 {
     TptLoader *self = op->state;
-    const TptPlanGroup *group = op->step->groups.items[0];
+    const TptPlanGroup *group = op->plan->groups.items[0];
     TptSession *session = tpt_database_open(&self->database, op, error);
 
     self->commits_as_it_goes = commits_as_it_goes;
@@ -35,12 +35,18 @@ bool tpt_loader_open(TptOperator *op, bool commits_as_it_goes, GError **error)
     return true;
 }
 
+bool tpt_loader_verdict(TptOperator *op, GError **error)
+{
+    TptLoader *self = op->state;
+
+    return tpt_rejects_check_some_converted(&self->rejects, self->sent, error);
+}
+
 bool tpt_loader_commit(TptOperator *op, GError **error)
 {
     TptLoader *self = op->state;
 
-    if (!tpt_rejects_check_some_converted(&self->rejects, self->sent, error) ||
-        !tpt_loader_commit_lane(self, &self->lanes[self->lane_count - 1], error))
+    if (!tpt_loader_commit_lane(self, &self->lanes[self->lane_count - 1], error))
         return false;
     /* Once one session has committed, nothing interrupts the rest. The first holds LOAD's lock. */
     for (unsigned i = self->lane_count - 1; i-- > 0;) {

@@ -30,6 +30,7 @@ typedef struct {
 /* Connects, and prepares the table and the threads. */
 bool tpt_loader_open(TptOperator *op, bool commits_as_it_goes, GError **error);
 bool tpt_loader_run(TptOperator *op, unsigned thread, GError **error);
+bool tpt_loader_verdict(TptOperator *op, GError **error);
 bool tpt_loader_commit(TptOperator *op, GError **error);
 void tpt_loader_close(TptOperator *op);
 

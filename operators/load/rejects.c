@@ -37,7 +37,7 @@ static TptErrorTable *open_table(TptOperator *op, TptSession *session, TptErrorT
 bool tpt_rejects_open(TptRejects *rejects, TptOperator *op, TptSession *session,
                       const TptSqlInsert *insert, GError **error)
 {
-    const TptPlanGroup *group = op->step->groups.items[0];
+    const TptPlanGroup *group = op->plan->groups.items[0];
     TptErrorTableSpec spec = {is_stream(op) ? TPT_STREAM_ERRORS : TPT_LOAD_ERRORS,
                               .insert = insert};
 

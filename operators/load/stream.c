@@ -36,5 +36,6 @@ static bool commit_stream(TptOperator *op, GError **error)
 }
 
 const TptOperatorClass tpt_stream_class = {
-    "Stream", sizeof(TptLoader), open_stream, tpt_loader_run, commit_stream, tpt_loader_close,
+    "Stream",           sizeof(TptLoader), open_stream,      tpt_loader_run,
+    tpt_loader_verdict, commit_stream,     tpt_loader_close,
 };

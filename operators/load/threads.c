@@ -103,7 +103,7 @@ static bool take_batch(TptOperator *op, TptBatch **batch, TptParcel **parcels, u
         sem_init(&delivery->filled, 0, 0);
         parcels[*reserved] = &delivery->parcel;
         taken = tpt_queue_push(self->lanes[*reserved].queue, delivery,
-                               (*batch)->data.size / self->lane_count + 1, error);
+                               tpt_batch_weight(*batch) / 4 / self->lane_count + 1, error);
     }
     self->sent += *batch != NULL ? (*batch)->rows : 0;
     pthread_mutex_unlock(&self->order);

@@ -1,6 +1,7 @@
 #include "tpt/sql/query.h"
 
 #include "sql/query/query.h"
+#include "tpt/base/strings.h"
 
 /* What a TptSqlQuery is the start of. */
 typedef struct {
@@ -110,4 +111,45 @@ const char *tpt_sql_query_part(TptArena *arena, const TptSqlQuery *query, uint32
     return end == 0
                ? sql
                : tpt_arena_printf(arena, "%s AND %s.ctid < '(%u,0)'", sql, whole->only_alias, end);
+}
+
+/* Teradata sends dates and times as text, so scripts declare them either way. */
+static bool same_kind(const TptType *result, const TptType *declared)
+{
+    TptFamily from = tpt_type_family(result);
+    TptFamily to = tpt_type_family(declared);
+
+    return from == to || (from == TPT_FAMILY_MOMENT && to == TPT_FAMILY_TEXT) ||
+           (from == TPT_FAMILY_TEXT && to == TPT_FAMILY_MOMENT);
+}
+
+const char *tpt_sql_query_mismatch(TptArena *arena, const TptSqlQuery *query,
+                                   const TptSchema *schema)
+{
+    TptList faults = {0};
+
+    if (query->column_count != schema->count)
+        return tpt_arena_printf(
+            arena, "TPT12108 TPT02640: the SELECT gives %zu column%s, but schema \"%s\" has %zu",
+            query->column_count, tpt_plural(query->column_count), schema->name, schema->count);
+    for (size_t i = 0; i < schema->count; i++) {
+        const TptField *given = &query->columns[i];
+        const TptField *declared = &schema->fields[i];
+        const char *problem = NULL;
+
+        if (!same_kind(&given->type, &declared->type) ||
+            tpt_conversion_new(arena, &given->type, &declared->type, TPT_EXACT,
+                               (TptRules){&tpt_default_settings}, &problem) == NULL)
+            tpt_list_add(
+                arena, &faults,
+                tpt_arena_printf(arena, "column %zu, \"%s\", is %s, but the schema's \"%s\" is %s",
+                                 i + 1, given->name, tpt_type_describe(arena, &given->type),
+                                 declared->name, tpt_type_describe(arena, &declared->type)));
+    }
+    return faults.count == 0
+               ? NULL
+               : tpt_arena_printf(arena,
+                                  "TPT12108 TPT02639: the SELECT does not match schema \"%s\": %s. "
+                                  "Change the schema, or CAST in the SELECT",
+                                  schema->name, tpt_list_join(arena, faults, "; "));
 }

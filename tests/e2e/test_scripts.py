@@ -15,11 +15,11 @@ def errors(output):
 def test_mistake_has_place_line_caret_and_hint(space):
     output = space.tbuild(job("a", file_reader(), file_writer(),
                               COPY.replace("source", "suorce")), status=8)
-    assert output.startswith(
+    assert (
         'job.tpt:9:50: error: operator "suorce" is not defined\n'
         "    9 | APPLY TO OPERATOR (sink) SELECT * FROM OPERATOR (suorce);\n"
         "      |                                                  ^~~~~~\n"
-        'hint: Did you mean "source"?\n')
+        'hint: Did you mean "source"?\n') in output
     assert space.errors == 'tbuild: job.tpt:9:50: error: operator "suorce" is not defined\n'
 
 
@@ -59,9 +59,10 @@ def test_operator_typing_rules(space, kind, message):
     ("b VARCHAR(200)", "b DECIMAL(40)", "precision must be 1 to 38"),
     ("b VARCHAR(200)", "b VARCHAR", "needs a length"),
     ("VALUES (:a, :b)", "VALUES (:a, :c)", "c"),
-    ("(source);", "(source) WHERE a = 'x';", "not supported yet"),
-    ("'input'", "@name", "not supported yet"),
-    ("(source);", "(source)", "syntax error at \")\"; expected VIA or ';'"),
+    ("(source);", "(source) WHERE a = 1;", "is a number, where text is needed"),
+    ("'input'", "@name || '.txt'", 'variable "name" is not set'),
+    ("(source)", "($FILE_REEDER)", "there is no template"),
+    ("(source);", "(source)", "syntax error at \")\"; expected UNION, VIA, WHERE or ';'"),
     ("(source);", "(source); /* open", "comment is never closed"),
 ])
 def test_one_mistake_gives_one_error(space, old, new, message):
@@ -79,7 +80,7 @@ def test_all_syntax_errors_come_at_once(space):
 
 def test_sql_mistake_is_shown_inside_its_string(space):
     output = space.tbuild(ddl_script("INSERT INTO t\nVALUES ('a', FROM);"), status=8)
-    assert output.startswith("job.tpt:7:16: error:")
+    assert "\njob.tpt:7:16: error:" in output
 
 
 def test_line_with_a_password_is_masked(space):
@@ -105,7 +106,8 @@ def test_misspelt_attribute_is_advice_only(space):
 def test_consumer_may_name_only_a_schema_that_fits(space):
     space.put("input", "x\n")
     script = job("a", "DEFINE SCHEMA other (n INTEGER);", file_reader(), file_writer(), COPY)
-    assert "SCHEMA * is expected" in space.tbuild(script.replace("SCHEMA *", "SCHEMA layout"))
+    assert "SCHEMA * is expected" in space.tbuild(script.replace("SCHEMA *", "SCHEMA layout"),
+                                                  "--check")
     assert "TPT03107" in space.tbuild(script.replace("SCHEMA *", "SCHEMA other"), status=8)
 
 
@@ -148,7 +150,7 @@ def test_check_runs_nothing(space):
 @pytest.mark.parametrize("arguments, message", [
     ([], "-f"), (["-f", "absent.tpt"], "absent.tpt"), (["-f", "/dev/zero"], "limit"),
     (["-f", "x", "--fast"], "--fast"), (["-f", "x", "a", "b"], "one name"),
-    (["-f", "x", "-u", "a=1"], "not supported yet"),
+    (["-f", "x", "-v", "absent"], "absent"), (["-f", "x", "-e", "latin1"], "UTF8"),
     (["-f", "x", "-I", "site.ini"], "site.ini:2: CenturyBreak"),
 ])
 def test_bad_command_line(space, arguments, message):

@@ -12,6 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TptArena, tpt_arena_free)
 /* Forgets every allocation, and keeps the newest block for reuse. */
 void tpt_arena_reset(TptArena *arena);
 
+/* Has the arena free `object` when it is freed itself. Not for an arena that is ever reset. */
+void tpt_arena_own(TptArena *arena, void *object, GDestroyNotify free_object);
 size_t tpt_arena_size(const TptArena *arena);
 
 /* Uninitialised, and followed by TPT_PADDING readable bytes. */
@@ -45,8 +47,7 @@ char *tpt_list_join(TptArena *arena, TptList list, const char *separator);
 /* Loops over a list's items, none of which may be NULL. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a declared name.
 #define TPT_EACH(Type, item, list)                                                                 \
-    for (Type *const *item##_at = (Type *const *)(list).items, *item;                              \
-         item##_at != NULL && item##_at < (Type *const *)(list).items + (list).count &&            \
-         (item = *item##_at) != NULL;                                                              \
-         item##_at++)
+    for (TptList item##_rest = (list); item##_rest.count > 0; item##_rest.count = 0)               \
+        for (Type * item; item##_rest.count > 0 && (item = item##_rest.items[0]) != NULL;          \
+             item##_rest.items++, item##_rest.count--)
 // NOLINTEND(bugprone-macro-parentheses)

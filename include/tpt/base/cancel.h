@@ -6,7 +6,8 @@
 
 typedef struct TptCancel TptCancel;
 
-TptCancel *tpt_cancel_new(void);
+/* It is also requested when `parent` is. That may be NULL, and has no parent of its own. */
+TptCancel *tpt_cancel_new(TptCancel *parent);
 void tpt_cancel_free(TptCancel *cancel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TptCancel, tpt_cancel_free)
 

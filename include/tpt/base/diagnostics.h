@@ -3,13 +3,14 @@
 
 #include "tpt/base/source.h"
 
-typedef enum { TPT_SEVERITY_WARNING, TPT_SEVERITY_ERROR } TptSeverity;
+typedef enum { TPT_SEVERITY_NOTE, TPT_SEVERITY_WARNING, TPT_SEVERITY_ERROR } TptSeverity;
 
 typedef struct {
     TptSeverity severity;
     TptSpan span;
     const char *message; /* A lower-case fact. */
     const char *hint;    /* Advice, as a sentence; may be NULL. */
+    const char *rule;    /* Its stable name; may be NULL. */
 } TptDiagnostic;
 
 /* Start it as {.arena = arena}. */
@@ -22,12 +23,15 @@ typedef struct {
 TptDiagnostic *tpt_report(TptDiagnostics *diagnostics, TptSeverity severity, TptSpan span,
                           const char *format, ...) G_GNUC_PRINTF(4, 5);
 #define tpt_report_error(diagnostics, ...) tpt_report(diagnostics, TPT_SEVERITY_ERROR, __VA_ARGS__)
-#define tpt_report_warning(diagnostics, ...)                                                       \
-    tpt_report(diagnostics, TPT_SEVERITY_WARNING, __VA_ARGS__)
 /* "Did you mean ...?", or NULL if there is no `nearest`. */
 const char *tpt_hint_nearest(TptArena *arena, const char *nearest);
 
-/* The findings in source order, each with its line and a caret. Passwords are masked. */
+const char *tpt_severity_name(TptSeverity severity);
+/* In source order, without repeats, and at most 100 of each severity. `left_out` may be NULL. */
+TptList tpt_diagnostics_shown(const TptDiagnostics *diagnostics, size_t *left_out);
+/* One line, which the caller frees; NULL if there is no error. */
+char *tpt_diagnostics_first_error(const TptDiagnostics *diagnostics);
+/* Those findings, each with its line and a caret. Passwords are masked. */
 char *tpt_diagnostics_render(const TptDiagnostics *diagnostics);
 /* "file:line:column". The caller frees it. */
 char *tpt_span_describe(TptSpan span);

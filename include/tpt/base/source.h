@@ -11,6 +11,7 @@ typedef struct {
     const char *name;
     const char *text; /* Ends with a NUL; has no byte order mark. */
     uint32_t size;
+    bool holds_values; /* It is job variables, any of which may be a password. */
 } TptSource;
 
 typedef struct {
@@ -24,20 +25,28 @@ const TptSource *tpt_source_new(TptArena *arena, const char *name, const char *t
 /* Reads a file, or standard input for "-". Every failure is a usage error. */
 const TptSource *tpt_source_read(TptArena *arena, const char *path, GError **error);
 
+/* The same for a file in UTF-8 (or NULL), UTF-16, UTF-16LE, UTF-16BE or TPT_ANY_UNICODE. */
+const TptSource *tpt_source_read_as(TptArena *arena, const char *path, const char *encoding,
+                                    GError **error);
+/* UTF-8, or UTF-16 of either byte order, with or without a byte order mark. */
+#define TPT_ANY_UNICODE ""
+
 /* From the start of `first` to the end of `last`; just `first` if they are in different sources. */
 TptSpan tpt_span_join(TptSpan first, TptSpan last);
-/* Counted from 1. */
+/* Counted from 1, and in characters. */
 unsigned tpt_span_line(TptSpan span);
+unsigned tpt_span_column(TptSpan span);
 
 /* A string put together from pieces of source, such as 'it''s ' || 'SQL'. */
 typedef struct {
     const char *chars;
     uint32_t length;
-    TptList pieces; /* TptSpan *, whose lengths add up to `length`. */
+    TptList pieces; /* TptSpan *, whose lengths add up to `length`; or none. */
     TptSpan span;   /* The whole expression, quotes included. */
+    bool unknown;   /* Part of it is a variable that is not set. */
 } TptText;
 
-const TptText *tpt_text_new(TptArena *arena, TptList pieces, TptSpan span);
+TptText *tpt_text_new(TptArena *arena, TptList pieces, TptSpan span);
 const TptText *tpt_text_of_span(TptArena *arena, TptSpan span);
 /* Where the characters from `start` to `end` stand in the source. */
 TptSpan tpt_text_locate(const TptText *text, uint32_t start, uint32_t end);

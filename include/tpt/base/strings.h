@@ -1,13 +1,15 @@
 /* Small helpers for names and for text that goes into messages. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "tpt/base/arena.h"
 
 /* Ignores ASCII letter case. NULL equals only NULL. */
 bool tpt_same_name(const char *left, const char *right);
 /* The position of `word` among the `|`-separated `choices`, ignoring case, or -1. */
 int tpt_choice_index(const char *choices, const char *word);
+int tpt_choice_index_of(const char *choices, const char *word, size_t length);
+/* A hash table whose keys are names that ignore case. It lives in the arena. */
+GHashTable *tpt_name_table_new(TptArena *arena);
 
 /* 3 if the text starts with a UTF-8 byte order mark, otherwise 0. */
 size_t tpt_utf8_mark_size(const char *text, size_t size);

@@ -1,4 +1,4 @@
-/* The operator types and their attributes. One entry gives the checks, the default and the hints.
+/* Operator types, templates and attributes. One entry gives the checks, the default and the manual.
  */
 #pragma once
 
@@ -11,9 +11,18 @@ typedef enum {
     TPT_OPERATOR_FILE_WRITER,
     TPT_OPERATOR_DDL,
     TPT_OPERATOR_EXPORT,
+    TPT_OPERATOR_SELECTOR,
     TPT_OPERATOR_LOAD,
     TPT_OPERATOR_STREAM,
-    TPT_OPERATOR_UNSUPPORTED, /* Its role is checked, but it cannot run. */
+    /* The rest are checked, but cannot run. */
+    TPT_OPERATOR_UPDATE,
+    TPT_OPERATOR_INSERTER,
+    TPT_OPERATOR_ODBC,
+    TPT_OPERATOR_OS_COMMAND,
+    TPT_OPERATOR_SCHEMAMAPPER,
+    TPT_OPERATOR_INMOD,
+    TPT_OPERATOR_OUTMOD,
+    TPT_OPERATOR_EXTERNAL, /* Needs EXTERNAL NAME, and has attributes of its own. */
 } TptOperatorKind;
 
 typedef enum { TPT_PRODUCER, TPT_CONSUMER, TPT_FILTER, TPT_STANDALONE } TptRole;
@@ -22,8 +31,16 @@ typedef struct {
     const char *name;
     TptRole role;
     TptOperatorKind kind;
-    bool external; /* Needs EXTERNAL NAME. */
 } TptOperatorType;
+
+/* A template's attribute takes the variable named prefix + attribute, side + attribute, or
+ * attribute. */
+typedef struct {
+    const char *name;
+    const char *type;
+    const char *prefix;
+    const char *side;
+} TptTemplate;
 
 typedef enum {
     TPT_ATTRIBUTE_TEXT,
@@ -36,7 +53,7 @@ typedef enum {
 typedef enum {
     TPT_OPTIONAL,
     TPT_REQUIRED,
-    TPT_NO_EFFECT,   /* It has no meaning on PostgreSQL. */
+    TPT_NO_EFFECT,
     TPT_UNSUPPORTED, /* Any value but the default is refused, since it would change the result. */
 } TptAttributeUse;
 
@@ -44,18 +61,27 @@ typedef struct {
     const char *names;  /* Separated by |: synonyms, or attributes that nothing reads. */
     unsigned operators; /* A bit for each TptOperatorKind. */
     TptAttributeKind kind;
+    const char *summary;
     TptAttributeUse use;
     const char *default_value;
     const char *choices; /* Separated by |. Y and N stand for Yes and No. */
     int64_t minimum;
 } TptAttributeSpec;
 
-/* Returns NULL for an unknown name, and then sets `nearest` to a likely one or to NULL. */
+/* Each ends with an entry that has no name. */
+extern const TptOperatorType tpt_operator_types[];
+extern const TptTemplate tpt_templates[];
+extern const TptAttributeSpec tpt_attribute_specs[];
+
+/* Both return NULL for an unknown name, and then set `nearest` to a likely one or to NULL. */
 const TptOperatorType *tpt_operator_type_find(const char *name, const char **nearest);
+const TptTemplate *tpt_template_find(const char *name, const char **nearest);
 const TptAttributeSpec *tpt_attribute_find(TptOperatorKind kind, const char *name);
 
-/* Ends with an entry that has no names. */
-extern const TptAttributeSpec tpt_attribute_specs[];
+static inline bool tpt_operator_runs(TptOperatorKind kind)
+{
+    return kind <= TPT_OPERATOR_STREAM;
+}
 
 static inline bool tpt_attribute_applies(const TptAttributeSpec *spec, TptOperatorKind kind)
 {
@@ -64,3 +90,6 @@ static inline bool tpt_attribute_applies(const TptAttributeSpec *spec, TptOperat
 
 /* The position of a flag's or choice's value, or -1. A flag's No is 0, and its Yes 1. */
 int tpt_attribute_choice_of(const TptAttributeSpec *spec, const char *value);
+
+/* The manual's page on attributes, templates and rules, in Markdown. The caller frees it. */
+char *tpt_reference_page(void);

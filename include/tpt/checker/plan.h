@@ -2,15 +2,43 @@
 #pragma once
 
 #include "tpt/checker/catalog.h"
+#include "tpt/parser/ast.h"
 #include "tpt/sql/request.h"
 #include "tpt/types/charset.h"
+#include "tpt/types/convert.h"
 
 typedef struct {
     const TptAttributeSpec *spec;
-    TptList texts; /* TptText *; none if the value is empty or invalid. */
+    TptList texts; /* TptText *; none if the value is empty or unknown. */
     TptSpan span;
-    bool invalid;
+    bool unknown; /* The value is invalid, or only a run can know it. */
 } TptAttribute;
+
+typedef enum { TPT_YIELDS_ANY, TPT_YIELDS_TEXT, TPT_YIELDS_NUMBER, TPT_YIELDS_TRUTH } TptYield;
+
+/* The orders of two operands that make a comparison true. */
+enum { TPT_LESS = 1, TPT_EQUAL = 2, TPT_GREATER = 4 };
+
+typedef struct {
+    TptAstExpressionKind kind;
+    TptYield yields;
+    TptList operands;
+    TptValue constant;
+    size_t column; /* In the producer's schema. */
+    unsigned orders;
+} TptExpression;
+
+/* A column of a SELECT: one of the producer's, or else a derived one. */
+typedef struct {
+    size_t column;
+    const TptExpression *derived;
+    const TptConversion *conversion;
+} TptPlanItem;
+
+typedef struct {
+    TptList requests; /* TptSqlRequest * */
+    bool ignore_duplicates;
+} TptPlanGroup;
 
 /* One use of an operator in a step. */
 typedef struct {
@@ -20,27 +48,33 @@ typedef struct {
     TptList attributes;      /* TptAttribute *, for those that were given a value. */
     const TptSchema *schema; /* The rows that it makes or takes. NULL if it is standalone. */
     TptSpan span;
+
+    /* A producer's; any may be NULL. */
+    const TptSqlRequest *query;
+    const TptExpression *where;
+    const TptPlanItem *items; /* One for each column that the step delivers. */
+
+    /* A target's. */
+    TptList groups;                 /* TptPlanGroup * */
+    const TptExpression *condition; /* Which rows its one group is for; NULL for all. */
 } TptPlanOperator;
 
 typedef struct {
-    TptList requests; /* TptSqlRequest * */
-    bool ignore_duplicates;
-} TptPlanGroup;
-
-typedef struct {
     const char *name;
-    const TptPlanOperator *producer; /* NULL if the target is standalone. */
-    const TptPlanOperator *target;
-    const size_t *projection;   /* The producer's column for each of the target's; NULL for all. */
-    const TptSqlRequest *query; /* The producer's SelectStmt. */
-    TptList groups;             /* TptPlanGroup * */
+    TptList producers; /* TptPlanOperator * */
+    TptList targets;
+    const TptSchema *delivered;
+    bool deferred; /* A schema comes from the server; see tpt_plan_complete_step(). */
+    const TptAstStep *syntax;
 } TptPlanStep;
 
 typedef struct {
     const TptCharset *charset;
     TptList steps; /* TptPlanStep * */
+    struct TptChecker *checker;
 } TptPlan;
 
+bool tpt_has_attribute(const TptPlanOperator *op, const char *name);
 /* In these, `name` must be an attribute of the operator's type. All but the first use defaults. */
 const TptAttribute *tpt_attribute_given(const TptPlanOperator *op, const char *name);
 const char *tpt_attribute_text(const TptPlanOperator *op, const char *name);
@@ -52,5 +86,7 @@ bool tpt_attribute_flag(const TptPlanOperator *op, const char *name);
 bool tpt_error_list_has(const TptPlanOperator *op, int number);
 /* The bytes between fields, from TextDelimiter or TextDelimiterHEX. NULL if the hex is bad. */
 const char *tpt_text_delimiter(TptArena *arena, const TptPlanOperator *op);
+/* The producers, then the targets. */
+TptList tpt_step_operators(TptArena *arena, const TptPlanStep *step);
 /* The TdpIds that the job's operators name. */
 TptList tpt_plan_tdpids(TptArena *arena, const TptPlan *plan);

@@ -4,12 +4,12 @@
 #include "tpt/base/cancel.h"
 #include "tpt/base/error.h"
 #include "tpt/base/settings.h"
-#include "tpt/checker/plan.h"
+#include "tpt/checker/checker.h"
 #include "tpt/runtime/log.h"
 
 typedef struct TptOperatorClass TptOperatorClass;
 
-typedef struct {
+typedef struct TptJob {
     const char *name;
     const TptPlan *plan;
     const TptSettings *settings;
@@ -17,6 +17,10 @@ typedef struct {
     TptCancel *cancel;
     const TptOperatorClass *const *classes; /* By TptOperatorKind. */
     struct TptServers *servers;             /* Passed through to the operators. */
+    /* For schemas that come from a server. The connector lives in `arena`. */
+    TptConnector *(*connect)(TptArena *arena, struct TptServers *servers, TptCancel *cancel);
+    size_t first_step;
+    bool goes_on; /* After a step that failed. */
 } TptJob;
 
 /* After a failure, `*summary` is one line about it, which the caller frees. */

@@ -1,10 +1,10 @@
 /*
  * What an operator implements, and what the runtime does for it.
  *
- *     producer threads --> [ data stream of batches ] --> consumer threads
+ *     threads of each producer --> SELECT --> a data stream for each consumer --> its threads
  *
- * A step opens its producer, then its target; runs all their threads; and, only if every one of
- * them succeeded, commits the producer, then the target. The first failure cancels everything else.
+ * A step opens its producers, then its targets, and runs all their threads. Only if every one of
+ * them succeeded does it commit, in the same order. The first failure cancels everything else.
  */
 #pragma once
 
@@ -15,12 +15,12 @@ typedef struct TptStepRun TptStepRun;
 
 typedef struct {
     const TptJob *job;
-    const TptPlanStep *step;
     const TptPlanOperator *plan;
     TptArena *arena;  /* Lasts for the step. Not for use in `run`. */
     void *state;      /* The operator's own, zeroed. */
     unsigned threads; /* Starts as the script's instance count; `open` may change it. */
     TptStepRun *run;
+    TptQueue *stream; /* A consumer's. */
 } TptOperator;
 
 struct TptOperatorClass {
@@ -29,7 +29,9 @@ struct TptOperatorClass {
     bool (*open)(TptOperator *op, GError **error);
     /* Called once in each thread, which is numbered from 0. */
     bool (*run)(TptOperator *op, unsigned thread, GError **error);
-    bool (*commit)(TptOperator *op, GError **error); /* May be NULL. */
+    /* These two may be NULL. No operator commits until all have given their verdict. */
+    bool (*verdict)(TptOperator *op, GError **error);
+    bool (*commit)(TptOperator *op, GError **error);
     /* Called even if `open` failed. Undoes what is not committed. */
     void (*close)(TptOperator *op);
 };
@@ -43,7 +45,8 @@ TptQueue *tpt_operator_queue(TptOperator *op, size_t capacity, unsigned producer
                              GDestroyNotify free_item);
 
 #define TPT_UNKNOWN_SIZE UINT64_MAX
-/* A producer's estimate, in `open`: its bytes, and its work in a unit of its own (0 if unknown). */
+/* A producer's estimate, which each must give in `open`: its bytes, and its work in a unit of its
+ * own (0 if unknown). */
 void tpt_operator_expect(TptOperator *op, uint64_t bytes, uint64_t work);
 uint64_t tpt_operator_expected_bytes(const TptOperator *op);
 void tpt_operator_advance(TptOperator *op, uint64_t work);

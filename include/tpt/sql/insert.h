@@ -28,7 +28,6 @@ typedef struct {
     const TptSqlInsertValue *values; /* Columns that take their default are left out. */
     size_t count;
     const bool *server_fields; /* For each field: does some `server_sql` name it? */
-    bool overrides_identity;   /* The INSERT needs OVERRIDING USER VALUE. */
 } TptSqlInsert;
 
 /* With `one_moment`, the current date and time are read once, for all rows. */

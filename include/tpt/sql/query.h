@@ -19,6 +19,9 @@ typedef struct {
 /* Fills `queries` with one TptSqlQuery for each statement. */
 bool tpt_sql_plan_queries(TptArena *arena, const TptSqlRequest *request, TptSqlCatalog *catalog,
                           TptList *queries, GError **error);
+/* NULL if the schema can take the result; otherwise every column that it cannot. */
+const char *tpt_sql_query_mismatch(TptArena *arena, const TptSqlQuery *query,
+                                   const TptSchema *schema);
 /* A splittable query, for the table's blocks from `first` up to `end`. An `end` of 0 is no end. */
 const char *tpt_sql_query_part(TptArena *arena, const TptSqlQuery *query, uint32_t first,
                                uint32_t end);

@@ -20,12 +20,19 @@ typedef struct {
     bool syntax_errors_excused; /* ErrorList has 3706: warn, and fail with it when run. */
     bool postgresql;            /* SqlDialect = 'PostgreSQL' */
     bool ansi_dates;            /* DateForm = 'ansiDate' */
+    bool any_dml;               /* A load may also UPDATE, DELETE, MERGE or run a macro. */
 } TptSqlOptions;
 
 /* NULL after an error, which goes to `diagnostics` at its place in the script. */
 const TptSqlRequest *tpt_sql_parse(TptArena *arena, const TptText *text, TptSqlOptions options,
                                    TptDiagnostics *diagnostics);
 
+bool tpt_sql_is_empty(const TptSqlRequest *request);
+bool tpt_sql_is_update(const TptSqlRequest *request);
+/* Whether it is a single INSERT of one row of values. */
+bool tpt_sql_is_row_insert(const TptSqlRequest *request);
+/* The TptSpan of each UPDATE or DELETE that has neither WHERE nor ALL. */
+TptList tpt_sql_unfiltered_changes(TptArena *arena, const TptSqlRequest *request);
 /* Whether its last statement is DDL. */
 bool tpt_sql_request_defines(const TptSqlRequest *request);
 

@@ -3,11 +3,13 @@
 
 #include "tpt/base/buffer.h"
 #include "tpt/types/type.h"
-#include "tpt/types/value.h"
+#include "tpt/types/vardate.h"
 
 typedef struct {
     const char *name;
     TptType type;
+    const TptVardate *vardate; /* These two are what a file reader does with the column. */
+    bool holds_file_name;
 } TptField;
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
     uint64_t number; /* From 1, within the source; skipped records count. */
 } TptRecord;
 
-typedef struct {
+typedef struct TptBatch {
     size_t columns;
     size_t rows;
     size_t capacity;
@@ -35,9 +37,12 @@ typedef struct {
     const char *source; /* The file or operator that the rows came from. Outlives the batch. */
     bool plain_ascii;   /* No text in it has a NUL or a byte above 127. */
     bool starts_source;
-    bool empty_is_absent; /* An empty string was "" in a file, and is no number or date. */
-    TptBuffer data;       /* What values and records point into, */
-    TptArena *arena;      /* along with this. */
+    bool may_have_invalid;
+    bool empty_is_absent;    /* An empty string was "" in a file, and is no number or date. */
+    TptBuffer data;          /* What values and records point into, */
+    TptArena *arena;         /* along with this. */
+    struct TptBatch *lender; /* If it is a copy: the batch whose bytes it points into. */
+    _Atomic unsigned copies;
 } TptBatch;
 
 TptBatch *tpt_batch_new(size_t columns, const char *source);
@@ -50,5 +55,7 @@ static inline TptValue *tpt_batch_row(const TptBatch *batch, size_t row)
 }
 
 size_t tpt_batch_weight(const TptBatch *batch);
-/* Keeps the listed columns, in the list's order. */
-void tpt_batch_project(TptBatch *batch, const size_t *columns, size_t count);
+/* Takes `values`, which has `columns` values for each of the batch's rows. */
+void tpt_batch_replace_values(TptBatch *batch, TptValue *values, size_t columns);
+/* The same rows for another owner. The bytes are shared, and last until the last copy is freed. */
+TptBatch *tpt_batch_copy(TptBatch *batch);

@@ -217,7 +217,7 @@ static inline __attribute__((always_inline)) bool tpt_value_fits(const TptType *
     switch (value->kind) {
     case TPT_VALUE_TEXT:
         return to->kind == TPT_VARCHAR
-                   ? value->length <= to->length
+                   ? value->length <= to->length || to->length == 0
                    : to->kind == TPT_CHAR && to->length_in_bytes && value->length == to->length;
     case TPT_VALUE_INTEGER:
         return tpt_type_is_integer(to) && value->integer <= tpt_integer_max(to->kind) &&

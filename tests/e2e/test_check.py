@@ -1,0 +1,141 @@
+"""tpt check and tbuild --check."""
+import json
+from pathlib import Path
+
+import pytest
+
+from workspace import ddl_script, export_script, load_script
+
+SAFE = {"UserPassword": "$tdwallet(key)"}
+CLEAN = load_script("a, b", write=SAFE).replace("source", "reader")
+
+
+def findings(space, script, *arguments, status=0):
+    space.put("job.tpt", script)
+    report = space.run("tpt", "check", "--format", "json", *arguments, "job.tpt", status=status)
+    return [(finding["line"], finding["rule"]) for finding in json.loads(report)["findings"]]
+
+
+def test_clean_script_is_quiet_and_needs_no_server(space):
+    space.env["TPT_CONNECT"] = f"postgresql:///none?host={space.folder}"
+    space.put("job.tpt", CLEAN)
+    assert space.run("tpt", "check", "--strict", ".") == "1 script checked: 0 errors, 0 warnings\n"
+
+
+def test_scripts_are_found_whatever_their_names(space):
+    for name in ["a.tpt", "deep/b.txt", "deep/er/c", ".hidden/d.tpt"]:
+        space.put(f"jobs/{name}", "/* head */\n" + CLEAN)
+    space.put("jobs/wide.ctl", CLEAN.encode("utf-16"))
+    space.put("jobs/notes.md", "Write DEFINE JOB first.")
+    space.put("jobs/part.tpt", "DEFINE SCHEMA s (a INTEGER);")
+    space.put("jobs/data.bin", bytes(range(256)))
+    assert space.run("tpt", "check", "jobs").startswith("4 scripts checked")
+    space.run("tpt", "check", "jobs/.hidden/absent", status=8)
+
+
+@pytest.mark.parametrize("old, new, rule", [
+    ("$tdwallet(key)", "swordfish", "password-in-script"),
+    ("FileName =", "SkipRow = 1, FileName =", "unknown-attribute"),
+    ("FileName =", "IOBufferSize = 1, FileName =", "no-effect"),
+    ("TYPE LOAD", "TYPE INSERTER", "not-supported"),
+    ("SCHEMA *", "SCHEMA layout", "consumer-schema"),
+    ("reader", "source", "reserved-word"),
+    ("'input'", "@inptu", "misspelt-variable"),
+])
+def test_each_rule_can_be_silenced(space, old, new, rule):
+    script = "SET input = 'x';\n" + CLEAN.replace(old, new)
+    [(line, found)] = findings(space, script, "--strict", status=4)
+    lines = script.split("\n")
+    lines.insert(line - 1, f"/* tpt-check: allow no-where, {rule} */")
+    assert found == rule
+    assert findings(space, "\n".join(lines)) == []
+    assert findings(space, f"-- tpt-check: allow-file {rule}\n{script}") == []
+    assert findings(space, script, "--allow", rule) == []
+
+
+def test_change_of_every_row(space):
+    script = ddl_script("DEL t;", "DEL t ALL;", "UPD t SET a = 1;", "DEL t WHERE a = 1;", **SAFE)
+    assert findings(space, script) == [(6, "no-where"), (8, "no-where")]
+
+
+def test_misspelt_template_variable(space):
+    space.put("job.tpt", "APPLY 'DEL t ALL;' TO OPERATOR ($DDL);")
+    assert 'Did you mean "DDLErrorList"?' in space.run("tpt", "check", "job.tpt", "-u",
+                                                       "DDLErorList = '3807', TargetTable = 't'")
+
+
+def test_what_only_a_run_knows_is_a_note_and_the_rest_is_checked(space):
+    script = ("USING CHARACTER SET @cs DEFINE JOB j (\n"
+              "STEP a (APPLY $INSERT @t TO OPERATOR ($LOAD[@n])\n"
+              "SELECT * FROM OPERATOR ($FILE_READER(DELIMITED @t)););\n"
+              "STEP b (APPLY 'DROP TABLE ' || @t, 'DROP TABEL x' TO OPERATOR ($DDL);););")
+    found = findings(space, script, status=8)
+    assert [finding for finding in found if finding[1] != "known-at-run"] == [(4, "sql")]
+    findings(space, script.replace("TABEL", "TABLE"), "--strict")
+
+
+def test_syntax_error_does_not_hide_other_mistakes_or_add_any(space):
+    script = CLEAN.replace("(a VARCHAR", "(, a VARCHAR").replace("'Delimited'", "'CSV'")
+    assert findings(space, script, status=8) == [(2, "script"), (5, "script")]
+
+
+def test_upsert_is_checked_although_it_cannot_run(space):
+    upsert = CLEAN.replace("TYPE LOAD", "TYPE UPDATE").replace(
+        "('INSERT", "('UPDATE t SET b = :b WHERE a = :a;', 'INSERT").replace(
+        ";') ", ";') INSERT FOR MISSING UPDATE ROWS")
+    assert [rule for _, rule in findings(space, upsert)] == ["not-supported"]
+    assert "sql" in dict(findings(space, upsert.replace("= :b", "= :c"), status=8)).values()
+    space.tbuild(upsert, "--check")
+    space.tbuild(upsert, status=8)
+    assert "one UPDATE, then one INSERT" in space.tbuild(
+        upsert.replace("UPDATE t SET b = :b", "DELETE t"), "--check", status=8)
+
+
+@pytest.mark.parametrize("script, cause", [
+    (load_script("a"), "3812"),
+    (load_script("a, b", insert="INS absent (:a);"), "3807"),
+    (export_script("a INTEGER, b INTEGER", "SEL * FROM t;"), "TPT02639"),
+    (export_script("a", "SEL nope FROM t;"), "nope"),
+])
+def test_connect_checks_tables_columns_and_types(space, script, cause):
+    space.psql("CREATE TABLE t (a int, b date)")
+    space.put("job.tpt", script)
+    space.run("tpt", "check", "job.tpt")
+    connect = ["--connect", space.env["TPT_CONNECT"]]
+    assert cause in space.run("tpt", "check", *connect, "job.tpt", status=8)
+    assert cause in space.tbuild(script, "--check", *connect, status=8)
+
+
+def test_table_that_an_earlier_step_makes_is_not_missed(space):
+    script = ("STEP a (APPLY 'CT t (n INT);' TO OPERATOR ($DDL););\nSTEP b (APPLY $INSERT 't'"
+              " TO OPERATOR ($STREAM) SELECT * FROM OPERATOR ($FILE_READER););")
+    found = findings(space, script, "--connect", space.env["TPT_CONNECT"])
+    assert {rule for _, rule in found} == {"known-at-run"}
+    assert space.psql("SELECT to_regclass('t')") == ["NULL"]
+
+
+def test_formats_for_ci(space):
+    space.put("a b,c.tpt", CLEAN.replace("(reader)", '("x%")'))
+    assert space.run("tpt", "check", "--format", "github", ".", status=8).startswith(
+        '::error file=a b%2Cc.tpt,line=12,col=44,title=script::operator "x%25" is not defined\n')
+    [run] = json.loads(space.run("tpt", "check", "--format", "sarif", ".", status=8))["runs"]
+    assert run["results"][0]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "a%20b%2Cc.tpt"},
+        "region": {"startLine": 12, "startColumn": 44}}
+
+
+@pytest.mark.parametrize("script, cause", [
+    ("INCLUDE 'job.tpt';", "includes itself"),
+    ("INCLUDE '/dev/zero';", "no file"),
+    ("SET a = 'x';" + "SET a = @a || @a;" * 60, "past the limit"),
+    (CLEAN.replace("(reader);", "(reader) WHERE " + "(" * 5000 + ";"), "nested too deeply"),
+    (CLEAN.replace("(reader);", "(reader) WHERE a = " + "'x' || " * 5000 + "a;"), "1000 deep"),
+], ids=range(5))
+def test_limits(space, script, cause):
+    space.put("job.tpt", script)
+    assert cause in space.run("tpt", "check", "job.tpt", status=8)
+
+
+def test_reference_page_is_current(space):
+    page = Path(__file__).parents[2] / "docs/reference.md"
+    assert space.run("tpt", "check", "--reference") == page.read_text()
