@@ -95,24 +95,26 @@ static bool read_file(TptArena *arena, TptSettings *settings, const char *path, 
 }
 
 /* Found from the running program, so that an installation works from any prefix. */
-static char *installation_file(void)
+static char *installation_file(const char *name)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *directory = g_path_get_dirname(program == NULL ? "/usr/bin/tpt" : program);
+    g_autofree char *prefix = g_path_get_dirname(directory);
 
-    if (strcmp(directory, "/usr/bin") == 0)
-        return g_strdup("/etc/twbcfg.ini");
-    return g_canonicalize_filename("../etc/twbcfg.ini", directory);
+    if (g_getenv("TWB_ROOT") != NULL)
+        return g_build_filename(g_getenv("TWB_ROOT"), name, NULL);
+    return g_build_filename(strcmp(prefix, "/usr") == 0 ? "/" : prefix, "etc/tpt", name, NULL);
 }
 
 TptSettings *tpt_settings_load(TptArena *arena, const char *explicit_path, GError **error)
 {
     TptSettings *settings = tpt_arena_copy(arena, &tpt_default_settings, sizeof *settings);
     const char *optional[] = {
-        tpt_arena_take(arena, installation_file()),
+        tpt_arena_take(arena, installation_file("twbcfg.ini")),
         tpt_arena_take(arena, g_build_filename(g_get_home_dir(), ".twbcfg.ini", NULL)),
     };
 
+    settings->template_directory = tpt_arena_take(arena, installation_file("template"));
     settings->log_directory = tpt_state_path(arena, "logs");
     settings->checkpoint_directory = tpt_state_path(arena, "checkpoint");
     for (size_t i = 0; i < G_N_ELEMENTS(optional); i++) {

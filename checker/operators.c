@@ -20,6 +20,8 @@ static TptSchemaSource check_producer(TptChecker *checker, const TptAstOperator 
     if (clause->input != NULL)
         tpt_report_error(checker->diagnostics, clause->input->span,
                          "producer \"%s\" cannot have an input schema", syntax->name->text);
+    else if (*syntax->name->text == '$' && (use == NULL || is_deferred(use)))
+        return (TptSchemaSource){0};
     else if (use == NULL || is_deferred(use))
         tpt_report_error(checker->diagnostics, use != NULL ? use->span : syntax->type->span,
                          "producer \"%s\" must name a schema", syntax->name->text)
@@ -123,7 +125,8 @@ TptUse tpt_check_use(TptChecker *checker, const TptAstOperatorUse *use, unsigned
                      const char *position)
 {
     static const char *const role_names[] = {"a producer", "a consumer", "a filter", "standalone"};
-    const TptDefinition *definition = *use->name->text == '$' && !use->name->quoted
+    bool is_template = *use->name->text == '$' && !use->name->quoted;
+    const TptDefinition *definition = is_template
                                           ? tpt_check_template(checker, use->name)
                                           : tpt_scope_find(checker, &checker->operators, use->name);
 
@@ -147,8 +150,10 @@ TptUse tpt_check_use(TptChecker *checker, const TptAstOperatorUse *use, unsigned
     tpt_check_attributes(checker, op->type, use->overrides, &op->attributes);
     tpt_check_required(checker, op, definition->template);
     if (use->schema == NULL)
-        return (TptUse){op, definition->schema, definition->template != NULL};
-    if (definition->template == NULL)
+        return (TptUse){op, definition->schema,
+                        is_template && definition->schema.written == NULL &&
+                            definition->schema.generated == NULL};
+    if (!is_template)
         tpt_report_error(checker->diagnostics, use->schema->span,
                          "only a template takes a schema in parentheses");
     return (TptUse){op, tpt_check_schema_use(checker, op->name, use->schema)};

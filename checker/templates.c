@@ -65,6 +65,37 @@ static void take_variables(TptChecker *checker, TptDefinition *definition, const
     }
 }
 
+/* NULL, after an error, if there is no such file. Its unset variables are values left out. */
+static const TptDefinition *read_own_template(TptChecker *checker, const TptAstName *name,
+                                              const char *nearest)
+{
+    const char *directory = checker->options.settings->template_directory;
+    const char *path = tpt_arena_printf(checker->arena, "%s/%s.txt",
+                                        directory != NULL ? directory : "", name->text);
+    const TptSource *source =
+        directory != NULL ? tpt_source_read_as(checker->arena, path, TPT_ANY_UNICODE, NULL) : NULL;
+    const TptAstJob *file = source != NULL ? tpt_parse_script(source, &checker->options.environment,
+                                                              checker->diagnostics)
+                                           : NULL;
+
+    if (source == NULL)
+        tpt_report_error(checker->diagnostics, name->span, "there is no template %s", name->text)
+            ->hint = tpt_hint_nearest(checker->arena, nearest);
+    else if (file != NULL && !file->damaged && file->operators.count != 1)
+        tpt_report_error(checker->diagnostics, name->span, "\"%s\" must hold one DEFINE OPERATOR",
+                         path);
+    if (file == NULL || file->operators.count != 1)
+        return NULL;
+    TPT_EACH (const TptAstUnset, unset, file->unset) {
+        if (!unset->whole_value)
+            tpt_list_add(checker->arena, &checker->unset, unset);
+    }
+
+    const TptDefinition *definition = tpt_check_operator(checker, file->operators.items[0]);
+    g_hash_table_insert(checker->templates, (char *)name->text, (void *)definition);
+    return definition;
+}
+
 const TptDefinition *tpt_check_template(TptChecker *checker, const TptAstName *name)
 {
     TptDefinition *definition = g_hash_table_lookup(checker->templates, name->text);
@@ -74,11 +105,8 @@ const TptDefinition *tpt_check_template(TptChecker *checker, const TptAstName *n
         return definition;
 
     const TptTemplate *template = tpt_template_find(name->text, &nearest);
-    if (template == NULL) {
-        tpt_report_error(checker->diagnostics, name->span, "there is no template %s", name->text)
-            ->hint = tpt_hint_nearest(checker->arena, nearest);
-        return NULL;
-    }
+    if (template == NULL)
+        return read_own_template(checker, name, nearest);
     definition =
         TPT_BOX(checker->arena, TptDefinition, template->name,
                 tpt_operator_type_find(template->type, &nearest), name->span, .template = template);

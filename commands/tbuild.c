@@ -148,6 +148,9 @@ static TptExit compile_and_run(const TptBuildOptions *options, TptJob *job, GErr
         (options->start_step != NULL &&
          !find_step(job->plan, options->start_step, &job->first_step, error)))
         return TPT_EXIT_USAGE;
+    job->warned = options->start_step != NULL && job->first_step == 0;
+    if (job->warned)
+        say(log, "warning: -s names the first step, so no step is skipped");
     return options->check ? TPT_EXIT_OK : run_job(job);
 }
 

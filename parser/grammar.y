@@ -127,10 +127,10 @@ definitions
 definition
     : DEFINE SCHEMA name description adjust schema_body ';'
         { $schema_body->name = $name; $schema_body->adjust_unicode = $adjust; ADD_TO_JOB(schemas, $schema_body); }
-    | DEFINE OPERATOR name empty_parentheses description TYPE words schema_clause old_clauses
+    | DEFINE OPERATOR operator_name empty_parentheses description TYPE words schema_clause old_clauses
       external_name attributes ';'
-        { ADD_TO_JOB(operators, NODE(TptAstOperator, $name, $words, $schema_clause, $external_name,
-                                     $attributes)); }
+        { ADD_TO_JOB(operators, NODE(TptAstOperator, $operator_name, $words, $schema_clause,
+                                     $external_name, $attributes)); }
     /* SET CHECKPOINT INTERVAL 60 SECONDS. The lexer has taken every SET of a variable. */
     | SET WORD WORD INTEGER WORD ';'
     | INCLUDE UNSET

@@ -123,7 +123,7 @@ static bool reject_row(TptEncoder *encoder, const TptBatch *batch, size_t row,
         g_string_append_printf(reason, " for %s",
                                tpt_type_describe(encoder->tile.scratch, &conversion->to));
     else if (fault->outcome >= TPT_BAD_DATE && fault->outcome <= TPT_BAD_TIMESTAMP &&
-             fault->slot->scalar == NULL)
+             fault->slot->scalar == NULL && fault->value.kind == TPT_VALUE_TEXT)
         g_string_append(reason, conversion->to.format != NULL
                                     ? tpt_arena_printf(encoder->tile.scratch, " in FORMAT '%s'",
                                                        conversion->to.format)

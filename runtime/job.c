@@ -46,7 +46,7 @@ static TptExit run_step(const TptJob *job, const TptPlanStep *step, char **summa
 TptExit tpt_job_run(const TptJob *job, char **summary)
 {
     time_t started = time(NULL);
-    TptExit status = TPT_EXIT_OK;
+    TptExit status = job->warned ? TPT_EXIT_WARNING : TPT_EXIT_OK;
 
     for (size_t i = job->first_step; i < job->plan->steps.count; i++) {
         g_autofree char *failure = NULL;

@@ -183,8 +183,30 @@ class Bench:
               f"{max(run.megabytes for run in runs['pgtpt']):>9.0f}", flush=True)
 
 
+def time_checker(bench: Bench, tpt: Path) -> None:
+    """Many ordinary scripts, and then one script at growing sizes."""
+    estate = bench.folder / "estate"
+    estate.mkdir()
+    for number in range(2000):
+        script = EXPORT_SCRIPT if number % 2 else load_script("LOAD", COMPUTED, f"{number}.txt")
+        (estate / f"{number}.tpt").write_text(script)
+    command = [str(tpt), "check", "estate"]
+    seconds = statistics.median(bench.timed(command).seconds for _ in range(5))
+    print(f"tpt check: 2,000 scripts in {seconds:.2f} s")
+    for steps in (1_000, 4_000, 16_000):
+        script = "".join(
+            f"DEFINE SCHEMA s{n} (k{n} INTEGER, v VARCHAR(9)); STEP t{n} (APPLY "
+            f"'INS t{n} (:k{n}, :v);' TO OPERATOR ($STREAM) SELECT * FROM OPERATOR "
+            f"($FILE_READER(s{n}) ATTR (FileName = 'in', Format = 'Delimited')););\n"
+            for n in range(steps))
+        (bench.folder / "long.tpt").write_text(script)
+        seconds = bench.timed([str(tpt), "check", "long.tpt"]).seconds
+        print(f"tpt check: one script of {steps:,} steps, {len(script) / 1e6:.1f} MB, "
+              f"in {seconds:.2f} s")
+
+
 def main() -> None:
-    names = ["export", "load", "ceiling", "computed", "stream", "tiny"]
+    names = ["export", "load", "ceiling", "computed", "stream", "tiny", "check"]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("programs", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--rows", type=int, default=2_000_000)
@@ -215,6 +237,8 @@ def main() -> None:
         for case in cases:
             if case.name in options.only:
                 bench.compare(case, options.rounds)
+        if "check" in options.only:
+            time_checker(bench, options.programs.resolve() / "tpt")
 
 
 if __name__ == "__main__":

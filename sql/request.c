@@ -99,7 +99,7 @@ TptList tpt_sql_unfiltered_changes(TptArena *arena, const TptSqlRequest *request
 
     SQL_EACH (locked, request->statements) {
         const SqlNode *statement = sql_unlocked(locked);
-        SqlPlace place = statement->place;
+        SqlPlace place = locked->place;
 
         if ((sql_is(statement, "UPDATE") || sql_is(statement, "DELETE")) &&
             sql_child(statement, 2) == NULL &&

@@ -8,6 +8,7 @@
 typedef struct {
     const char *log_directory;
     const char *checkpoint_directory;
+    const char *template_directory;   /* May be NULL. */
     const char *global_variable_file; /* May be NULL. */
     const char *default_character_set;
     bool ansi_mode;

@@ -20,6 +20,7 @@ typedef struct TptJob {
     /* For schemas that come from a server. The connector lives in `arena`. */
     TptConnector *(*connect)(TptArena *arena, struct TptServers *servers, TptCancel *cancel);
     size_t first_step;
+    bool warned;  /* Before it started. */
     bool goes_on; /* After a step that failed. */
 } TptJob;
 
