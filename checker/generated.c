@@ -142,7 +142,7 @@ static const TptSchema *generate(TptChecker *checker, TptPlanStep *step,
     const TptText *text = source.table != NULL ? source.table : source.query;
     const TptSqlRequest *query =
         source.query != NULL ? tpt_check_sql(checker, logon, text, TPT_SQL_FOR_QUERY) : NULL;
-    if (text->unknown)
+    if (text == NULL || text->unknown)
         return NULL;
     if (checker->connector == NULL) {
         step->deferred = true;

@@ -79,7 +79,7 @@ static uint32_t take_shortcut(TptTile *tile, const TptSlot *slot, bool plain_asc
     const TptType *to = &slot->conversion->to;
 
     if (slot->shortcut == TPT_SHORTCUT_NONE)
-        return UINT32_MAX >> (TPT_TILE_ROWS - column.count);
+        return (uint32_t)((UINT64_C(1) << column.count) - 1);
     if (slot->shortcut == TPT_SHORTCUT_TEXT)
         return take_text(tile, to, plain_ascii, column);
     switch (to->kind) {

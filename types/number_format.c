@@ -177,11 +177,14 @@ static TptValue format_shortest(const TptDigits *number, TptArena *arena)
         count--;
 
     int point = count == 0 ? 1 : number->point;
-    char *text = tpt_arena_bytes(arena, (size_t)(abs(point) + count + 2));
-    char *out = mempcpy(text, "-", number->negative && count > 0);
+    char *text = tpt_arena_bytes(arena, (size_t)abs(point) + (size_t)count + 2);
+    char *out = text;
 
+    if (number->negative && count > 0)
+        *out++ = '-';
     for (int i = MIN(point, 0); i < MAX(point, count); i++) {
-        out = mempcpy(out, ".", i == point);
+        if (i == point)
+            *out++ = '.';
         *out++ = (char)(i >= 0 && i < count ? number->digits[i] : '0');
     }
     return tpt_text_value(text, (size_t)(out - text));

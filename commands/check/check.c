@@ -127,10 +127,11 @@ static int run(const Options *options, TptReport *report, GError **error)
          names++)
         tpt_rules_parse(*names, &check.options.allowed, error);
     if (*error == NULL && tpt_names_a_server(&options->common))
-        check.servers = servers = tpt_servers_new((const char *const *)options->common.targets,
-                                                  options->common.local, settings, error);
+        servers = tpt_servers_new((const char *const *)options->common.targets,
+                                  options->common.local, settings, error);
     if (*error != NULL)
         return TPT_EXIT_USAGE;
+    check.servers = servers;
     tpt_report_add(report, &diagnostics, false);
     if (!check_paths(&check, options->paths, error))
         return TPT_EXIT_USAGE;

@@ -40,7 +40,7 @@ void tpt_report_free(TptReport *report)
 
 static const char *valid(TptArena *arena, const char *text)
 {
-    return text != NULL ? tpt_arena_take(arena, g_utf8_make_valid(text, -1)) : NULL;
+    return tpt_arena_take(arena, g_utf8_make_valid(text, -1));
 }
 
 static Finding describe(TptArena *arena, const TptDiagnostic *diagnostic)
@@ -51,7 +51,7 @@ static Finding describe(TptArena *arena, const TptDiagnostic *diagnostic)
                        tpt_severity_name(diagnostic->severity),
                        diagnostic->rule != NULL ? diagnostic->rule : "script",
                        valid(arena, diagnostic->message),
-                       valid(arena, diagnostic->hint)};
+                       diagnostic->hint != NULL ? valid(arena, diagnostic->hint) : NULL};
 
     finding.full = finding.hint != NULL
                        ? tpt_arena_printf(arena, "%s. %s", finding.message, finding.hint)
