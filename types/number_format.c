@@ -217,9 +217,12 @@ static char *put_body(char *out, const TptNumberFormat *format, TptInt128 coeffi
         body[i] = (char)(format->body[i] != '9' ? format->body[i]
                          : left > 0             ? digits[--left]
                                                 : '0');
-    if (format->zoned_sign && length > 0)
-        body[length - 1] =
-            (coefficient < 0 ? TPT_ZONED_NEGATIVE : TPT_ZONED_POSITIVE)[body[length - 1] - '0'];
+    if (format->zoned_sign && length > 0) {
+        const char *signed_digits = coefficient < 0 ? TPT_ZONED_NEGATIVE : TPT_ZONED_POSITIVE;
+        int last_digit = g_ascii_digit_value(body[length - 1]);
+
+        body[length - 1] = signed_digits[last_digit];
+    }
     while (start < MIN(format->suppressible, length) && (body[start] == '0' || body[start] == ','))
         start++;
     out = (char *)memset(out, ' ', (size_t)start) + start;
