@@ -350,16 +350,3 @@ TptOutcome tpt_convert(const TptConversion *conversion, const TptValue *in, TptV
         return to_moment(conversion, *in, out);
     }
 }
-
-void tpt_convert_field(const TptConversion *conversion, TptValue *value, TptArena *scratch)
-{
-    TptValue converted;
-    TptOutcome outcome = tpt_convert(conversion, value, &converted, scratch);
-
-    if (tpt_outcome_failed(outcome)) {
-        value->kind = TPT_VALUE_INVALID;
-        value->outcome = (uint8_t)outcome;
-    } else {
-        *value = converted;
-    }
-}

@@ -42,5 +42,3 @@ TptRounding tpt_conversion_rounding(const TptConversion *conversion);
 /* `out` may be `in`. New bytes come from `scratch`. NULL stays NULL. */
 TptOutcome tpt_convert(const TptConversion *conversion, const TptValue *in, TptValue *out,
                        TptArena *scratch);
-/* The same in place, but text that does not convert becomes a TPT_VALUE_INVALID. */
-void tpt_convert_field(const TptConversion *conversion, TptValue *value, TptArena *scratch);
